@@ -1,0 +1,17 @@
+"""Endless Hero: a rhythm game that measures memory. Importing it registers the Gymnasium ids."""
+
+from pathlib import Path
+
+from endless_hero.control import set_options
+from endless_hero.policy import Policy
+from endless_hero.registry import ENV_IDS, register_envs
+
+__all__ = ["ENV_IDS", "Policy", "set_options"]
+__version__ = "0.1.0"
+
+# A wheel holds curricula, models and train inside this package. A checkout holds them beside it.
+_package = Path(__file__).parent
+if not (_package / "train").is_dir():
+    __path__.append(str(_package.parent))
+
+register_envs()

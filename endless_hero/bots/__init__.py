@@ -1,0 +1,15 @@
+"""Scripted players. Each is a `Policy`, built from the vector env that it will play."""
+
+from endless_hero.bots.guesser import Guesser
+from endless_hero.bots.reader import Reader
+from endless_hero.bots.simple import Oracle, Random, Silent
+
+BOTS: dict[str, type] = {
+    "oracle": Oracle,
+    "reader": Reader,
+    "guesser": Guesser,
+    "random": Random,
+    "silent": Silent,
+}
+
+__all__ = ["BOTS", "Guesser", "Oracle", "Random", "Reader", "Silent"]

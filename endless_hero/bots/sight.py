@@ -1,0 +1,117 @@
+"""What a fair bot may use: the episode's public options, and rows read back out of observations."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from gymnasium.vector import VectorEnv
+
+from endless_hero.checks import UserError
+from endless_hero.engine import palette, vectors
+from endless_hero.engine.pixels import row_top
+from endless_hero.engine.records import HIT, LANE_BITS, MISTAKE, NO_VERDICT, TICKS_PER_STEP
+from endless_hero.options import LANES, MODES
+from endless_hero.vector_env import HeroVectorEnv
+
+
+def batched_engine(envs: VectorEnv, bot: str) -> HeroVectorEnv:
+    if not isinstance(envs.unwrapped, HeroVectorEnv):
+        raise UserError(f"the bot {bot} plays only Endless Hero's batched envs, not {envs}")
+    return envs.unwrapped
+
+
+@dataclass(frozen=True)
+class PublicOptions:
+    """Nothing here depends on the song."""
+
+    mode: str
+    can_fail: bool
+    lanes: int
+    chords: int
+    density: float
+    highway_steps: int
+    window: int
+    shortest_row_steps: int
+    highest_curtain: int
+
+    @classmethod
+    def of_game(cls, envs: HeroVectorEnv, index: int) -> "PublicOptions":
+        rules = envs.batch.games[index]["rules"]
+        named = (
+            "can_fail",
+            "lanes",
+            "chords",
+            "density",
+            "highway_steps",
+            "window",
+            "highest_curtain",
+        )
+        return cls(
+            mode=MODES[rules["mode"]],
+            shortest_row_steps=int(rules["fastest_row_ticks"]) // TICKS_PER_STEP,
+            **{name: rules[name].item() for name in named},
+        )
+
+
+class Row(NamedTuple):
+    distance: int
+    bar: int
+    notes: int
+    seen: int
+
+
+class Sight(NamedTuple):
+    rows: list[Row]  # nearest first
+    verdict: int
+
+
+def check_legible(shape: tuple[int, ...], options: PublicOptions) -> None:
+    """Refuse a highway so crowded that the observation no longer tells each row's exact step."""
+    highway, spacing = options.highway_steps, options.shortest_row_steps
+    too_long = len(shape) == 3 and highway > palette.prepare(*shape[1:])[0]["track"][0]
+    if too_long or spacing * vectors.TOP_SLOT < highway:
+        raise UserError(
+            f"this bot cannot read highway_steps={highway}: it needs rows at least a 24th of the "
+            "highway apart, and in pictures at least a pixel for each step"
+        )
+
+
+def read(observation: np.ndarray, options: PublicOptions) -> Sight:
+    return (_read_vector if observation.ndim == 1 else _read_picture)(observation, options)
+
+
+def _rows(
+    distances: np.ndarray, bars: np.ndarray, notes: np.ndarray, dark: np.ndarray, lanes: int
+) -> list[Row]:
+    seen = ~dark @ LANE_BITS & (1 << lanes) - 1
+    return list(map(Row, *(part.tolist() for part in (distances, bars, notes @ LANE_BITS, seen))))
+
+
+def _read_vector(vector: np.ndarray, options: PublicOptions) -> Sight:
+    by_slot = vector[: vectors.VERDICT].reshape(vectors.PLANES, vectors.SLOTS).T
+    slots, bars = by_slot[:, vectors.BAR_PLANES :].nonzero()
+    heights = slots - 1 + by_slot[slots, vectors.BAR_PLANES + bars]
+    distances = np.rint(heights * options.highway_steps / vectors.TOP_SLOT).astype(int)
+    cells = by_slot[slots, :LANES]
+    hit, mistake = vector[vectors.VERDICT : vectors.LIVE_LANES]
+    rows = _rows(distances, bars, cells == vectors.NOTE, cells == vectors.DARK, options.lanes)
+    return Sight(rows, HIT if hit else MISTAKE if mistake else NO_VERDICT)
+
+
+def _read_picture(frame: np.ndarray, options: PublicOptions) -> Sight:
+    layout = palette.prepare(*frame.shape[1:])[0][0]
+
+    def colours(table: tuple[tuple[int, ...], ...]) -> np.ndarray:
+        return np.array(table)[:, :3] if frame.shape[2] == 3 else np.array(table)[:, 3:]
+
+    steps = np.arange(options.highway_steps + 1)
+    lines = frame[
+        row_top(int(layout["track"]), options.highway_steps, steps) + layout["row_height"] // 2
+    ]
+    # A bar always shows its kind at the picture's edge, and a cell its state at its lane's middle.
+    distances, bars = (lines[:, None, 0] == colours(palette.LIT_BARS)).all(axis=-1).nonzero()
+    cells = lines[distances][:, layout["note_left"] + layout["lane_width"] * np.arange(LANES)]
+    notes = (cells == colours(palette.NOTES)).all(axis=-1)
+    dark = (cells == colours(palette.DARK_BARS)[bars, None]).all(axis=-1)
+    verdict = (frame[-1, 0] == colours(palette.VERDICTS)).all(axis=-1).argmax()
+    return Sight(_rows(distances, bars, notes, dark, options.lanes), int(verdict))

@@ -1,0 +1,122 @@
+"""Checked, documented settings: one definition serves errors, help and the docs' tables."""
+
+import dataclasses
+import difflib
+import reprlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Protocol
+
+import numpy as np
+
+
+class UserError(ValueError):
+    """A mistake in what the caller gave. The command line prints it as one line and exits 2."""
+
+
+class Kind(Protocol):
+    """A set of allowed values. `str(kind)` describes it."""
+
+    def accept(self, value: Any) -> Any:
+        """The value in its plain form, or None if it is not allowed."""
+
+
+@dataclass(frozen=True)
+class Whole:
+    low: int
+    high: int
+
+    def accept(self, value: Any) -> int | None:
+        whole = isinstance(value, Integral) and not isinstance(value, bool)
+        return int(value) if whole and self.low <= int(value) <= self.high else None
+
+    def __str__(self) -> str:
+        low, high = (_POWERS.get(bound, f"{bound:,}") for bound in (self.low, self.high))
+        return f"a whole number from {low} to {high}"
+
+
+_POWERS = {2**63 - 1: "2^63 - 1", -(2**63): "-2^63", 10**12: "10^12"}
+
+
+@dataclass(frozen=True)
+class Number:
+    low: float
+    high: float
+
+    def accept(self, value: Any) -> float | None:
+        number = isinstance(value, Real) and not isinstance(value, bool)
+        return float(value) if number and self.low <= value <= self.high else None
+
+    def __str__(self) -> str:
+        return f"a number from {self.low:,} to {self.high:,}"
+
+
+class Flag:
+    def accept(self, value: Any) -> bool | None:
+        return bool(value) if isinstance(value, bool | np.bool_) else None
+
+    def __str__(self) -> str:
+        return "true or false"
+
+
+@dataclass(frozen=True)
+class Choice:
+    names: tuple[str, ...]
+
+    def accept(self, value: Any) -> str | None:
+        return value.lower() if isinstance(value, str) and value.lower() in self.names else None
+
+    def __str__(self) -> str:
+        return "one of " + ", ".join(self.names)
+
+
+class Text:
+    def accept(self, value: Any) -> str | None:
+        return value if isinstance(value, str) and value else None
+
+    def __str__(self) -> str:
+        return "text"
+
+
+class Table:
+    def accept(self, value: Any) -> dict[str, Any] | None:
+        return dict(value) if isinstance(value, Mapping) else None
+
+    def __str__(self) -> str:
+        return "a table of names and values"
+
+
+def check(name: str, value: Any, kind: Kind) -> Any:
+    """Return the value in its plain form, or raise an error that says what is allowed."""
+    accepted = kind.accept(value)
+    if accepted is None:
+        hint = suggest(value, kind.names) if isinstance(kind, Choice) else ""
+        raise UserError(f"{name} must be {kind}, not {reprlib.repr(value)}{hint}")
+    return accepted
+
+
+def suggest(typo: Any, names: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(str(typo)[:100].lower(), list(names), n=1)
+    return f" (did you mean {nearest[0]!r}?)" if nearest else ""
+
+
+def check_name(what: str, name: Any, known: Iterable[str]) -> None:
+    if name not in known:
+        raise UserError(
+            f"unknown {what} {reprlib.repr(name)}{suggest(name, known)}; "
+            f"choose from {', '.join(known)}"
+        )
+
+
+def setting(default: Any, kind: Kind, doc: str) -> Any:
+    """A dataclass field that carries its check and its documentation."""
+    metadata = {"kind": kind, "doc": doc, "default": default}
+    if isinstance(default, dict):
+        return dataclasses.field(default_factory=default.copy, metadata=metadata)
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def settings_of(definition: type) -> dict[str, Mapping[str, Any]]:
+    """The `kind`, `doc` and `default` of each setting of a dataclass."""
+    return {field.name: field.metadata for field in dataclasses.fields(definition)}

@@ -1,0 +1,74 @@
+"""Changing the options of any env that holds our games, whatever wraps or batches them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+from endless_hero.checks import UserError
+
+
+def set_options(env: Any, options: Mapping[str, Any] | Sequence[Any], mask: Any = None) -> None:
+    """Lay options over the constructor's values, from each masked game's next episode on.
+
+    `options` is one dict, or a list with one for each game; `{}` goes back to the constructor's.
+    All of them are checked here, in the caller's process, before any game changes.
+    """
+    from endless_hero.env import HeroEnv
+    from endless_hero.vector_env import HeroVectorEnv
+
+    inner = getattr(env, "unwrapped", env)
+    inner = getattr(inner, "hero_envs", inner)  # the Stable-Baselines3 adapter
+    if isinstance(inner, HeroVectorEnv):
+        inner.set_options(options, mask)
+    elif isinstance(inner, HeroEnv):
+        for own in options_by_game(options, mask, 1).values():
+            inner.set_options(own)
+    elif isinstance(inner, gym.vector.SyncVectorEnv | gym.vector.AsyncVectorEnv):
+        _require_ours(env, inner.call("has_wrapper_attr", "base_options"))
+        chosen = _check_for_workers(inner.get_attr("base_options"), options, mask)
+        inner.set_attr("next_options", [chosen.get(index) for index in range(inner.num_envs)])
+    else:  # a Stable-Baselines3 VecEnv, or not ours at all
+        _require_ours(env, [hasattr(inner, "env_method") and inner.has_attr("base_options")])
+        for index, own in _check_for_workers(inner.get_attr("base_options"), options, mask).items():
+            inner.env_method("set_options", own, indices=[index])
+
+
+def _require_ours(env: Any, ours: Sequence[bool]) -> None:
+    if not all(ours):
+        raise UserError(f"set_options needs an Endless Hero env, not {env!r}")
+
+
+def _check_for_workers(
+    bases: Sequence[Mapping[str, Any]], options: Any, mask: Any
+) -> dict[int, Any]:
+    from endless_hero.plan import make_plan
+
+    chosen = options_by_game(options, mask, len(bases))
+    for index, own in chosen.items():
+        make_plan(bases[index], own)
+    return chosen
+
+
+def check_mask(name: str, mask: Any, count: int) -> np.ndarray:
+    flags = np.array(mask)
+    if flags.dtype != bool or flags.shape != (count,):
+        raise UserError(
+            f"{name} must hold {count} bools, one for each game, not {flags.dtype} of shape {flags.shape}"
+        )
+    return flags
+
+
+def options_by_game(options: Any, mask: Any, count: int) -> dict[int, Any]:
+    """The options of each masked game, by its index."""
+    games = (
+        range(count) if mask is None else np.flatnonzero(check_mask("mask", mask, count)).tolist()
+    )
+    if not isinstance(options, list | tuple):
+        return dict.fromkeys(games, options)
+    if len(options) != count:
+        raise UserError(
+            f"a list of options must hold {count}, one for each game, not {len(options)}"
+        )
+    return {index: options[index] for index in games}

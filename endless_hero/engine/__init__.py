@@ -1,0 +1,1 @@
+"""The rules and the observations, as compiled functions over arrays of games."""

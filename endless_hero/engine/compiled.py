@@ -1,0 +1,70 @@
+"""How the engine is compiled. Nothing compiled checks bounds: callers check first."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Nothing here allocates, so reference counting (_nrt) would be pure cost.
+_FLAGS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def _digest_sources() -> str:
+    engine = Path(__file__).parent
+    sources = [*sorted(engine.rglob("*.py")), engine.parent / "options.py"]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+
+
+_SOURCE_DIGEST = _digest_sources()
+
+
+def rule(function: Function) -> Function:
+    """Compile a function that only other compiled code calls."""
+    return cast(Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_FLAGS))
+
+
+@rule
+def at(index: int) -> Any:
+    """An index that is never negative, which spares numba counting from the end."""
+    return np.uintp(index)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and cache it on disk."""
+    # numba names cache files after the function and watches only that function's own file.
+    # With the digest in the name, an edit anywhere in the engine makes a fresh cache.
+    function.__qualname__ += f"_{_SOURCE_DIGEST}"
+    return cast(Function, numba.njit(function, cache=True, **_FLAGS))
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [offset])
+
+
+def _copy_items(_typing: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        into = _address(context, builder, target, args[0], args[1])
+        out_of = _address(context, builder, source, args[2], args[3])
+        cgutils.raw_memcpy(builder, into, out_of, args[4], target.dtype.bitwidth // 8)
+
+    return types.void(target, types.intp, source, types.intp, types.intp), generate
+
+
+def _zero_items(_typing: Any, target: Any, to: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        size = builder.mul(args[2], args[2].type(target.dtype.bitwidth // 8))
+        cgutils.memset(builder, _address(context, builder, target, args[0], args[1]), size, 0)
+
+    return types.void(target, types.intp, types.intp), generate
+
+
+# memcpy and memset on contiguous arrays, at flat offsets. Slice assignment goes item by item.
+copy_items: Callable[[Any, int, Any, int, int], None] = intrinsic(_copy_items)
+zero_items: Callable[[Any, int, int], None] = intrinsic(_zero_items)

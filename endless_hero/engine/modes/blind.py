@@ -1,0 +1,90 @@
+"""Blind: notes vanish behind a curtain before they are due, so the player keeps a queue.
+
+Rows vanish at a steady pace. A longer delay raises the curtain, until only a short stretch is
+left above it. Rows spend any further delay off screen, between that stretch and the curtain.
+"""
+
+from collections.abc import Collection
+
+from endless_hero.engine import song_play
+from endless_hero.engine.compiled import rule
+from endless_hero.engine.records import (
+    PHRASE_ROWS,
+    PLAIN_BAR,
+    PLAYER,
+    TICKS_PER_STEP,
+    Game,
+    Rules,
+    Screen,
+)
+from endless_hero.engine.scoring import demand_bits, demand_span
+from endless_hero.engine.screen import add_row
+from endless_hero.engine.songs import due_step, live_lanes, row_notes, to_steps
+from endless_hero.options import LANES, Options
+
+SHORTEST_SIGHTING = 4  # steps
+
+due_next = song_play.due_next
+pending_notes = song_play.pending_notes
+
+
+def fit(options: Options, named: Collection[str]) -> None:
+    """Any delay can be played."""
+
+
+def rule_fields(options: Options) -> dict[str, int]:
+    highway = options.highway_steps
+    highest_curtain = highway - min(options.scaled(SHORTEST_SIGHTING), highway // 2)
+    return {
+        "highest_curtain": highest_curtain,
+        "first_due": highway + max(0, options.hidden_steps - highest_curtain),
+        "phrase_delay_ticks": round(options.row_steps * TICKS_PER_STEP) * options.endless,
+    }
+
+
+@rule
+def _delay(rules: Rules, row: int) -> int:
+    return rules.hidden_steps + to_steps(row // PHRASE_ROWS * rules.phrase_delay_ticks)
+
+
+@rule
+def _vanish_step(rules: Rules, row: int) -> int:
+    """The first step on which the row's notes are hidden."""
+    return due_step(rules, row) - _delay(rules, row)
+
+
+@rule
+def _curtain(rules: Rules, row: int) -> int:
+    return min(_delay(rules, row), rules.highest_curtain)
+
+
+@rule
+def advance(game: Game, strikes: int) -> None:
+    rules = game.rules
+    already_open = game.opened_rows
+    song_play.advance(game, strikes)
+    for row in range(already_open, game.opened_rows):
+        if row_notes(game, row):
+            demand_span(game, _vanish_step(rules, row) - 1, due_step(rules, row))
+    if (
+        game.vanished_rows < rules.song_rows
+        and _vanish_step(rules, game.vanished_rows) == game.time
+    ):
+        game.vanished_rows += 1
+        demand_bits(game, (game.vanished_rows - game.opened_rows) * rules.entropy[rules.lanes])
+
+
+@rule
+def show(game: Game, screen: Screen, view: int) -> None:
+    rules = game.rules
+    curtain = _curtain(rules, game.vanished_rows)
+    if view == PLAYER:
+        for lane in range(LANES):
+            screen.light_low[lane] = (curtain + 1) * (lane < rules.lanes)
+    seen = 0 if view == PLAYER else live_lanes(rules)
+    song_play.show_rows(game, screen, game.vanished_rows, curtain, seen, False)
+    for row in range(game.vanished_rows, rules.song_rows):
+        distance = _curtain(rules, row) + _vanish_step(rules, row) - game.time
+        if distance > rules.highway_steps:
+            break
+        add_row(screen, distance, PLAIN_BAR, song_play.standing_notes(game, row), live_lanes(rules))

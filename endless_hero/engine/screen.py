@@ -1,0 +1,45 @@
+"""Filling a `Screen`. Every kind of observation is drawn from one, and from nothing else."""
+
+from endless_hero.engine.compiled import at, rule
+from endless_hero.engine.records import Game, Screen
+from endless_hero.options import LANES
+
+
+@rule
+def clear_screen(screen: Screen, game: Game) -> None:
+    """An empty highway, lit from end to end."""
+    screen.lanes = game.rules.lanes
+    screen.highway_steps = highway = game.rules.highway_steps
+    screen.verdict = game.verdict
+    screen.rows = 0
+    for lane in range(LANES):
+        screen.light_low[lane] = 0
+        screen.light_high[lane] = highway
+
+
+@rule
+def all_lit(screen: Screen) -> bool:
+    shortfall = 0
+    for lane in range(LANES):
+        shortfall |= screen.light_low[lane] | screen.highway_steps - screen.light_high[lane]
+    return shortfall == 0
+
+
+@rule
+def lit_lanes(screen: Screen, distance: int) -> int:
+    lit = 0
+    for lane in range(LANES):
+        lit |= (
+            (screen.light_low[lane] <= distance) & (distance <= screen.light_high[lane])
+        ) << lane
+    return lit
+
+
+@rule
+def add_row(screen: Screen, distance: int, bar: int, notes: int, seen: int) -> None:
+    """Add the next row up. Notes outside `seen` are dropped here, so no drawing can leak them."""
+    if 0 <= distance <= screen.highway_steps:
+        row = at(screen.rows)
+        screen.distance[row], screen.bar[row] = distance, bar
+        screen.seen[row], screen.notes[row] = seen, notes & seen
+        screen.rows = row + 1

@@ -1,0 +1,110 @@
+"""One game as a Gymnasium env: a batch of one."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from endless_hero import spaces, state
+from endless_hero.batch import Batch, check_seed
+from endless_hero.engine.records import BEGIN, REPORT
+from endless_hero.info import single_outcome
+from endless_hero.plan import make_plan
+from endless_hero.rendering import RENDER_MODES, Renderer
+
+Step = tuple[np.ndarray, float, bool, bool, dict[str, Any]]
+
+
+class HeroEnv(gym.Env[np.ndarray, Any]):
+    """Keyword arguments other than the named ones are reset options: see `options.Options`."""
+
+    metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 20}  # noqa: RUF012
+
+    def __init__(
+        self,
+        obs_type: str = "rgb",
+        obs_size: int = 84,
+        action_type: str = "multi_discrete",
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self.observation_space = space = spaces.make_observation_space(obs_type, obs_size)
+        self.action_space = spaces.make_action_space(action_type)
+        self.ground_truth_space = spaces.make_ground_truth_space()
+        self.batch = Batch(1, space, options)
+        self._renderer = Renderer(self.batch, render_mode)
+        self.render_mode = self._renderer.mode
+        self.metadata = {**self.metadata, "render_fps": self.batch.first_frame_rate}
+        self._discrete = isinstance(self.action_space, gym.spaces.Discrete)
+        self._commands, self._reports = np.zeros(1, np.int64), np.zeros(1, REPORT)
+        self._playing = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        seed = check_seed(seed)
+        if options is not None and (not isinstance(options, Mapping) or options):
+            self.set_options(options)
+        super().reset(seed=seed)
+        if seed is not None or not self.batch.begun:
+            self.batch.seed(0, int(self.np_random.integers(2**63)) if seed is None else seed)
+        observation, _, _, _, info = self._play(BEGIN)
+        self.batch.begun = True
+        self.metadata["render_fps"] = self._renderer.frame_rate
+        if self.render_mode == "human":
+            self.render()
+        return observation, info
+
+    def step(self, action: Any) -> Step:
+        if not self._playing:
+            self.batch.require_reset()
+            raise ResetNeeded("call reset() first: the episode is over")
+        outcome = self._play(spaces.lanes_of_action(action, self._discrete))
+        if self.render_mode == "human":
+            self.render()
+        return outcome
+
+    def _play(self, command: int) -> Step:
+        batch = self.batch
+        self._commands[0] = command
+        observations = batch.empty_observations()
+        batch.play(self._commands, self._reports, observations)
+        reward, terminated, truncated, info = single_outcome(self._reports, batch.drawn)
+        self._playing = not (terminated or truncated)
+        return observations[0], reward, terminated, truncated, info
+
+    def render(self) -> Any:
+        if self.render_mode == "human":
+            return self._renderer.show()
+        return self.render_mode and self._renderer.frame(0)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    @property
+    def base_options(self) -> dict[str, Any]:
+        """The constructor's options, which every later set of options is laid over."""
+        return dict(self.batch.base_options)
+
+    def set_options(self, options: Mapping[str, Any]) -> None:
+        """Lay options over the constructor's, from the next episode on."""
+        self.batch.set_plan(make_plan(self.batch.base_options, options), [0])
+
+    def _offer_options(self, options: Mapping[str, Any] | None) -> None:
+        if options is not None:
+            self.set_options(options)
+
+    # Gymnasium's vector envs can give each worker a value of its own only by setting an attribute.
+    next_options = property(lambda self: self.batch.plans[0].named, _offer_options)
+
+    def get_state(self) -> dict[str, np.ndarray]:
+        """The game, its options and its random streams, as plain arrays."""
+        return state.get_state(self.batch)
+
+    def set_state(self, saved: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Restore what `get_state` returned, and return the observation of that moment."""
+        state.set_state(self.batch, saved)
+        self._playing = not self.batch.over[0]
+        return self.batch.observe(self.batch.empty_observations())[0]

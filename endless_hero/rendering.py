@@ -1,0 +1,48 @@
+"""What `render()` does in each render mode. pygame is loaded only on the first frame."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from endless_hero.batch import Batch
+from endless_hero.checks import Choice, check
+
+if TYPE_CHECKING:
+    from endless_hero.window import Window
+
+RENDER_MODES = ("human", "rgb_array", "debug_rgb_array")
+
+
+class Renderer:
+    def __init__(self, batch: Batch, mode: str | None) -> None:
+        self.mode: str | None = (
+            None if mode is None else check("render_mode", mode, Choice(RENDER_MODES))
+        )
+        self._batch = batch
+        self._window: Window | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_window": None}
+
+    @property
+    def frame_rate(self) -> int:
+        return self._batch.frame_rates.item(0)
+
+    def frame(self, index: int) -> np.ndarray:
+        from endless_hero.picture import draw_game
+
+        self._batch.require_reset()
+        return draw_game(self._batch.games, index, with_truth=self.mode == "debug_rgb_array")
+
+    def show(self) -> None:
+        """Put the first game in a window, in time with the song."""
+        from endless_hero.window import Window
+
+        frame = self.frame(0)
+        self._window = self._window or Window()
+        self._window.show(frame, self.frame_rate)
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.close()
+            self._window = None

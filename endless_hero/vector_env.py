@@ -1,0 +1,185 @@
+"""The batched engine as a Gymnasium vector env."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from endless_hero import spaces, state
+from endless_hero.batch import Batch, check_seed
+from endless_hero.checks import Choice, Flag, UserError, check
+from endless_hero.control import check_mask, options_by_game
+from endless_hero.engine.records import REPORT
+from endless_hero.info import batch_info
+from endless_hero.plan import make_plan
+from endless_hero.rendering import RENDER_MODES, Renderer
+
+_AUTORESET_MODES = {
+    name.lower(): mode for mode in AutoresetMode for name in (mode.name, mode.value)
+}
+
+Step = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]
+
+
+class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
+    """Game i of a batch seeded s plays exactly as a `HeroEnv` seeded s + i."""
+
+    metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES)}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        obs_type: str = "rgb",
+        obs_size: int = 84,
+        action_type: str = "multi_discrete",
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        copy: bool = True,
+        num_threads: int = 1,
+        max_episode_steps: int | None = None,
+        **options: Any,
+    ) -> None:
+        if not isinstance(autoreset_mode, AutoresetMode):
+            name = check("autoreset_mode", autoreset_mode, Choice(tuple(_AUTORESET_MODES)))
+            autoreset_mode = _AUTORESET_MODES[name]
+        self.autoreset_mode = autoreset_mode
+        self.single_observation_space = space = spaces.make_observation_space(obs_type, obs_size)
+        self.single_action_space = spaces.make_action_space(action_type)
+        self.ground_truth_space = spaces.make_ground_truth_space()
+        self.batch = Batch(num_envs, space, options, max_episode_steps, num_threads)
+        self.num_envs = self.batch.count
+        self.observation_space = batch_space(space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._renderer = Renderer(self.batch, render_mode)
+        self.render_mode = self._renderer.mode
+        self.metadata = {
+            **self.metadata,
+            "render_fps": self.batch.first_frame_rate,
+            "autoreset_mode": autoreset_mode,
+        }
+        self._discrete = isinstance(self.single_action_space, gym.spaces.Discrete)
+        self._everyone = np.ones(self.num_envs, bool)
+        self._reused = None if check("copy", copy, Flag()) else self.batch.empty_observations()
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        seeds = self._seeds(seed)
+        mask = self._everyone.copy()
+        if isinstance(options, Mapping) and "reset_mask" in options:
+            options = dict(options)
+            mask = check_mask("reset_mask", options.pop("reset_mask"), self.num_envs)
+            if not self.batch.begun and not mask.all():
+                raise ResetNeeded(
+                    "the first reset() must begin every game, but reset_mask leaves some out"
+                )
+        if options is not None and (not isinstance(options, Mapping) or options):
+            self.batch.set_plan(
+                make_plan(self.batch.base_options, options), np.flatnonzero(mask).tolist()
+            )
+
+        if seed is not None or not self.batch.begun:
+            super().reset(seed=seeds[0])
+            for index in np.flatnonzero(mask).tolist():
+                own_seed = seeds[index]
+                if own_seed is not None:
+                    self.batch.seed(index, own_seed)
+                elif not self.batch.begun:
+                    self.batch.seed(index, int(self.np_random.integers(2**63)))
+        observations = self._buffer()
+        reports = self.batch.begin(mask, observations)
+        self.metadata["render_fps"] = self._renderer.frame_rate
+        if self.render_mode == "human":
+            self.render()
+        return observations, batch_info(reports, self.batch.drawn, mask)
+
+    def step(self, actions: Any) -> Step:
+        batch = self.batch
+        batch.require_reset()
+        strikes = spaces.lanes_of_actions(actions, self.num_envs, self._discrete)
+        if self.autoreset_mode is AutoresetMode.DISABLED and batch.over.any():
+            raise ResetNeeded(
+                f"game {batch.over.argmax()} is over and autoreset is disabled: "
+                "call reset(options={'reset_mask': mask})"
+            )
+        observations, reports = self._buffer(), np.empty(self.num_envs, REPORT)
+        batch.play(strikes, reports, observations)
+        rewards = reports["reward"].copy()
+        terminated, truncated = reports["terminated"].copy(), reports["truncated"].copy()
+        final = {}
+        if (
+            self.autoreset_mode is AutoresetMode.SAME_STEP
+            and (ended := terminated | truncated).any()
+        ):
+            final = self._restart(ended, reports, observations)
+        info = batch_info(reports, batch.drawn, self._everyone.copy())
+        info.update(final)
+        if self.render_mode == "human":
+            self.render()
+        return observations, rewards, terminated, truncated, info
+
+    def _restart(
+        self, ended: np.ndarray, reports: np.ndarray, observations: np.ndarray
+    ) -> dict[str, Any]:
+        """Replace the ended games' reports and observations with new episodes'. Return the old."""
+        final_reports = np.zeros_like(reports)
+        final_reports[ended] = reports[ended]
+        final_info = batch_info(final_reports, self.batch.drawn, ended.copy())
+        final_observations = np.full(self.num_envs, None, object)
+        for index in np.flatnonzero(ended):
+            final_observations[index] = observations[index].copy()
+        reports[ended] = self.batch.begin(ended, observations)[ended]
+        return {
+            "final_obs": final_observations,
+            "_final_obs": ended,
+            "final_info": final_info,
+            "_final_info": ended.copy(),
+        }
+
+    def render(self) -> Any:
+        if self.render_mode == "human":
+            return self._renderer.show()
+        return self.render_mode and tuple(map(self._renderer.frame, range(self.num_envs)))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        if hasattr(self, "_renderer"):  # Gymnasium also closes an env whose constructor raised
+            self._renderer.close()
+            self.batch.close()
+
+    def set_options(self, options: Any, mask: Any = None) -> None:
+        """Lay one dict, or one for each game, over the constructor's, from the next episode on."""
+        groups: dict[int, tuple[Any, list[int]]] = {}
+        for index, own in options_by_game(options, mask, self.num_envs).items():
+            groups.setdefault(id(own), (own, []))[1].append(index)
+        plans = [(make_plan(self.batch.base_options, own), games) for own, games in groups.values()]
+        for plan, games in plans:
+            self.batch.set_plan(plan, games)
+
+    def get_state(self) -> dict[str, np.ndarray]:
+        """The games, their options and their random streams, as plain arrays."""
+        return state.get_state(self.batch)
+
+    def set_state(self, saved: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Restore what `get_state` returned, and return the observations of that moment."""
+        state.set_state(self.batch, saved)
+        return self.batch.observe(self._buffer())
+
+    def _buffer(self) -> np.ndarray:
+        return self.batch.empty_observations() if self._reused is None else self._reused
+
+    def _seeds(self, seed: Any) -> Sequence[int | None]:
+        if not isinstance(seed, list | tuple | range | np.ndarray):
+            first = check_seed(seed)
+            return [None] * self.num_envs if first is None else range(first, first + self.num_envs)
+        if len(seed) != self.num_envs:
+            raise UserError(
+                f"a list of seeds must hold {self.num_envs}, one for each game, not {len(seed)}"
+            )
+        return [check_seed(own) for own in seed]
