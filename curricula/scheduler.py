@@ -1,0 +1,51 @@
+"""The extension point for curricula."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class EpisodeResult:
+    options: Mapping[str, Any]
+    """What the scheduler proposed for this episode, whatever it has proposed since."""
+    seed: int | None
+    """The episode's `song_seed`, if the env reports one."""
+    info: Mapping[str, Any]
+    """The info of the last step."""
+    episode_return: float
+    length: int
+    value_error: float | None = None
+    """The mean absolute advantage over the episode, if the learner has a critic."""
+
+
+class Scheduler(Protocol):
+    """Chooses the reset options of each episode. Built as `Class(**curriculum_args)`."""
+
+    def tasks(self) -> Sequence[Mapping[str, Any]]:
+        """Options that show all that it varies, extremes included, with the target task last.
+
+        A trainer checks them before it starts, and evaluates on the last by default.
+        """
+        ...
+
+    def propose(self, step: int, rng: np.random.Generator, /) -> Mapping[str, Any]:
+        """Options for an episode that begins after `step` steps of training.
+
+        Draw only from `rng`, which the trainer seeds, saves, and keeps different on each rank.
+        """
+        ...
+
+    def record(self, result: EpisodeResult, /) -> None: ...
+
+    def metrics(self) -> Mapping[str, float]:
+        """Figures to log. Changes of one named `stage` are marked on the learning curve."""
+        ...
+
+    def state_dict(self) -> Mapping[str, Any]:
+        """All that it has learned, in types that JSON can hold."""
+        ...
+
+    def load_state_dict(self, state: Mapping[str, Any], /) -> None: ...

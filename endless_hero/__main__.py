@@ -1,0 +1,5 @@
+import sys
+
+from endless_hero.cli import main
+
+sys.exit(main())

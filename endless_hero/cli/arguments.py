@@ -1,0 +1,103 @@
+"""Flags that several commands share, and their help."""
+
+import argparse
+import textwrap
+import tomllib
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+from endless_hero.checks import UserError
+from endless_hero.options import IMPLIED, OBS_TYPES, OPTIONS
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **kwargs: Any) -> None:
+        # An abbreviation that works today would break when a later release adds a flag.
+        super().__init__(
+            allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **kwargs
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message} (see {self.prog} --help)")
+
+
+def parse_value(text: str) -> Any:
+    """A TOML value. Bare words are text, inside a list too."""
+    text = text.strip()
+    words = {"true": True, "false": False, "none": None}
+    if text.lower() in words:
+        return words[text.lower()]
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        if text.startswith("[") and text.endswith("]"):
+            return [parse_value(item) for item in text[1:-1].split(",")]
+    try:
+        return float(text)  # TOML has no .5
+    except ValueError:
+        return text
+
+
+class _AddPairs(argparse.Action):
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
+        table = dict(getattr(namespace, self.dest) or {})
+        for pair in values:
+            key, equals, value = pair.partition("=")
+            if not equals:
+                raise UserError(f"{flag} takes KEY=VALUE, not {pair!r}")
+            table[key.strip().replace("-", "_")] = parse_value(value)
+        setattr(namespace, self.dest, table)
+
+
+def add_table(parser: argparse.ArgumentParser, name: str, doc: str) -> None:
+    """The table `model_args` is filled by the flag --model-arg."""
+    flag = "--" + name.removesuffix("s").replace("_", "-")
+    parser.add_argument(flag, dest=name, action=_AddPairs, nargs="+", metavar="KEY=VALUE", help=doc)
+    if name == "options":
+        parser.epilog = _options_help()
+
+
+def default_text(name: str, setting: Mapping[str, Any]) -> str:
+    default = setting["default"]
+    if name in IMPLIED:
+        return "by difficulty"
+    return (
+        "unset"
+        if default in (None, {})
+        else str(default).lower()
+        if isinstance(default, bool)
+        else str(default)
+    )
+
+
+def _options_help() -> str:
+    lines = ["reset options, for --option (a list such as [4,8] draws one value each episode):"]
+    for name, option in OPTIONS.items():
+        text = f"{name:<18}{option['doc']} Takes {option['kind']}; default: {default_text(name, option)}."
+        lines.append(textwrap.fill(text, 98, initial_indent="  ", subsequent_indent=" " * 20))
+    return "\n".join(lines)
+
+
+def add_player(parser: argparse.ArgumentParser, episodes: int, with_env: bool = True) -> None:
+    parser.add_argument(
+        "player",
+        metavar="RUN|BOT",
+        help="A run folder, a bot (oracle, reader, guesser, random, silent) or module:Class.",
+    )
+    if with_env:
+        parser.add_argument("--env", metavar="ID", help="Default: the run's, or Hero-v0.")
+    parser.add_argument("--obs-type", metavar="T", help=f"Default: the run's. Takes {OBS_TYPES}.")
+    add_table(parser, "options", "Reset options, laid over a run's own.")
+    add_table(parser, "env_args", "More arguments for the env's constructor.")
+    add_table(
+        parser, "player_args", "For a run, sample=true or device=cuda; for reader, memory_steps=N."
+    )
+    parser.add_argument(
+        "--episodes", type=int, default=episodes, metavar="N", help=f"Default: {episodes}."
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="Default: 0.")
+
+
+def player_arguments(args: argparse.Namespace) -> dict[str, Any]:
+    names = ("obs_type", "options", "env_args", "player_args", "episodes", "seed")
+    return {name: getattr(args, name) for name in names}

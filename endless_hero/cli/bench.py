@@ -1,0 +1,38 @@
+"""Measure the engine's speed on one core, under random play, resets included."""
+
+import argparse
+from typing import Any
+
+from endless_hero.checks import Number, check, check_name
+from endless_hero.cli.arguments import add_table
+from endless_hero.cli.output import print_table
+from endless_hero.options import check_options
+from endless_hero.registry import ENV_IDS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--env", default="Hero-v0", metavar="ID", help="Default: Hero-v0.")
+    add_table(parser, "options", "Reset options.")
+    parser.add_argument(
+        "--seconds", type=float, default=2, metavar="S", help="Time for each case. Default: 2."
+    )
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    from endless_hero import bench
+
+    check_name("env", args.env, ENV_IDS)
+    seconds = check("seconds", args.seconds, Number(0.001, 3_600))
+    return {
+        "env": args.env,
+        "steps_per_second": bench.measure(args.env, check_options(args.options or {}), seconds),
+        "startup_seconds": bench.startup_seconds(args.env),
+    }
+
+
+def show(result: dict[str, Any]) -> None:
+    rates = result["steps_per_second"]
+    print_table(
+        [result["env"], "steps/s"], ([name, f"{rate:,.0f}"] for name, rate in rates.items())
+    )
+    print(f"Import and the first step, in a fresh process: {result['startup_seconds']:.2f} s")

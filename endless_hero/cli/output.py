@@ -1,0 +1,25 @@
+"""Results as text on standard output."""
+
+from collections.abc import Iterable, Sequence
+
+PRIVILEGED = "Trained with a loss on ground_truth, which is privileged information."
+_SHARES = ("accuracy", "hit_rate", "success")
+
+
+def figure_text(name: str, value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.1%}" if name in _SHARES else f"{value:,.2f}"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(*header, box=box.SIMPLE_HEAD)
+    for column in table.columns[1:]:
+        column.justify = "right"
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False, emoji=False, highlight=False).print(table)

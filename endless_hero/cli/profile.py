@@ -1,0 +1,65 @@
+"""Plot a player's accuracy against the steps and the bits that it must hold."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from endless_hero.cli.arguments import add_player, player_arguments
+from endless_hero.cli.output import PRIVILEGED, figure_text, print_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    from endless_hero.train.memory_profile import DELAYS, RIFF_LENGTHS
+
+    add_player(parser, episodes=32, with_env=False)
+    for flag, option, values in (
+        ("--delays", "hidden_steps", DELAYS),
+        ("--riff-lengths", "riff_length", RIFF_LENGTHS),
+    ):
+        doc = f"Values of {option}; give none to skip the sweep. Default: {' '.join(map(str, values))}."
+        parser.add_argument(flag, type=int, nargs="*", default=values, metavar="N", help=doc)
+    parser.add_argument(
+        "--plot",
+        type=Path,
+        metavar="FILE",
+        help="Default: profile.png, in the run's folder or here.",
+    )
+    parser.add_argument("--overwrite", action="store_true", help="Replace the plot if it exists.")
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    from endless_hero.train import profile
+    from endless_hero.train.players import Player
+
+    own_run = Player(args.player).run
+    return profile(
+        args.player,
+        delays=args.delays,
+        riff_lengths=args.riff_lengths,
+        plot=args.plot or (own_run.path if own_run else Path()) / "profile.png",
+        overwrite=args.overwrite,
+        **player_arguments(args),
+    )
+
+
+def show(result: dict[str, Any]) -> None:
+    for sweep in result["sweeps"]:
+        print(f"{result['player']} on {sweep['env']}, {result['episodes']} episodes a point")
+        print_table(
+            [sweep["option"], "steps", "bits", "accuracy", "95% interval", "twin", "floor"],
+            (
+                [
+                    f"{point['value']}",
+                    f"{point['memory_span']:.0f}",
+                    f"{point['memory_bits']:.1f}",
+                    f"{point['player']['accuracy']:.1%}",
+                    f"{point['player']['low']:.1%} to {point['player']['high']:.1%}",
+                    f"{point['twin']['accuracy']:.1%}",
+                    figure_text("accuracy", point["floor"]),
+                ]
+                for point in sweep["points"]
+            ),
+        )
+    if result["privileged"]:
+        print(PRIVILEGED)
+    print(f"Plot: {result['plot']}")

@@ -1,0 +1,72 @@
+"""Train an agent. With no arguments: recurrent PPO from pixels on Hero-v0, easy to expert."""
+
+import argparse
+import os
+from typing import Any
+
+from endless_hero.checks import Flag, Number, Table, Whole
+from endless_hero.cli.arguments import add_table, default_text, parse_value
+from endless_hero.cli.output import PRIVILEGED, figure_text, print_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    from endless_hero.train.config import PRESETS, SETTINGS
+
+    parser.add_argument(
+        "source",
+        nargs="?",
+        metavar="PRESET|FILE.toml",
+        help=f"Settings for the flags to override. Presets: {', '.join(PRESETS)}.",
+    )
+    parser.add_argument("--run-dir", metavar="DIR", help="Default: a new folder under runs/.")
+    parser.add_argument("--resume", action="store_true", help="Go on with the run in --run-dir.")
+    for name, setting in SETTINGS.items():
+        kind, flag = setting["kind"], f"--{name.replace('_', '-')}"
+        doc = f"{setting['doc']} Default: {default_text(name, setting)}."
+        if isinstance(kind, Table):
+            add_table(parser, name, setting["doc"])
+        elif isinstance(kind, Flag):
+            parser.add_argument(flag, action=argparse.BooleanOptionalAction, help=doc)
+        elif isinstance(kind, Whole | Number):
+            parser.add_argument(flag, type=_number, metavar="N", help=doc)
+        else:
+            parser.add_argument(flag, metavar="NAME", help=doc)
+
+
+def _number(text: str) -> Any:
+    value = parse_value(text)
+    return int(value) if isinstance(value, float) and value.is_integer() else value  # as in 1e6
+
+
+def run(args: argparse.Namespace) -> dict[str, Any] | None:
+    from endless_hero.train import train
+    from endless_hero.train.config import SETTINGS
+
+    settings = {name: getattr(args, name) for name in SETTINGS}
+    summary = train(args.source, run_dir=args.run_dir, resume=args.resume, **settings)
+    return summary if os.environ.get("RANK", "0") == "0" else None  # torchrun's ranks report once
+
+
+def show(summary: dict[str, Any]) -> None:
+    print(f"Trained for {summary['steps']:,} steps in {summary['training_seconds']:.0f} s.")
+    if results := summary["evaluation"]:
+        first = next(iter(results.values()))
+        names = [
+            name for name in ("accuracy", "progress", "success", "return") if name in first["means"]
+        ]
+        print(f"On {first['episodes']} unseen episodes of {first['env']} each:")
+        print_table(
+            ["", *names],
+            (
+                [task, *(figure_text(name, own["means"].get(name)) for name in names)]
+                for task, own in results.items()
+            ),
+        )
+        for task, own in results.items():
+            if own["capped"]:
+                print(f"{task}: {own['capped']} episodes reached the cap of {own['cap']:,} steps.")
+    if summary["privileged"]:
+        print(PRIVILEGED)
+    for label, key in ("Run folder", "run_dir"), ("Learning curve", "curve"), ("GIF", "gif"):
+        if summary[key]:
+            print(f"{label}: {summary[key]}")

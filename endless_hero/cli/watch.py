@@ -1,0 +1,56 @@
+"""Watch a run or a bot, with its view beside the truth: in a window, or as a GIF."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from endless_hero.checks import Number, Whole, check
+from endless_hero.cli.arguments import add_player
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_player(parser, episodes=1)
+    parser.add_argument(
+        "--gif", type=Path, metavar="FILE", help="Write a GIF instead of opening a window."
+    )
+    parser.add_argument(
+        "--seconds",
+        type=float,
+        default=20,
+        metavar="S",
+        help="The GIF's greatest length. Default: 20.",
+    )
+    parser.add_argument(
+        "--scale",
+        type=float,
+        default=1,
+        metavar="X",
+        help="Shrink the GIF to this share. Default: 1.",
+    )
+    parser.add_argument("--overwrite", action="store_true", help="Replace the GIF if it exists.")
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    from endless_hero.train import watching
+    from endless_hero.train.outputs import require_new, write_new
+    from endless_hero.train.players import Player
+
+    player = Player(args.player, args.player_args)
+    task = player.task(args.env, args.obs_type, args.options, args.env_args)
+    frames = watching.frames(
+        player, task, check("episodes", args.episodes, Whole(1, 1_000_000)), args.seed
+    )
+    if args.gif is None:
+        return {"frames": watching.show_in_window(frames), "gif": None}
+    seconds, scale = (
+        check("seconds", args.seconds, Number(0.1, 60)),
+        check("scale", args.scale, Number(0.1, 1)),
+    )
+    require_new(args.gif, args.overwrite)
+    write_new(args.gif, watching.encode_gif(frames, seconds, scale), args.overwrite)
+    return {"gif": str(args.gif)}
+
+
+def show(result: dict[str, Any]) -> None:
+    if result["gif"]:
+        print(f"GIF: {result['gif']}")

@@ -1,0 +1,77 @@
+"""An actor-critic around any memory core."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from endless_hero.models.core import Core, State
+from endless_hero.models.encoders import Encoder, dense
+from endless_hero.models.heads import Choices, PolicyHead
+
+
+class Inputs(NamedTuple):
+    """What an agent is given, as time x batch. At a start the last action and reward are ignored."""
+
+    observations: Tensor
+    starts: Tensor
+    last_actions: Tensor
+    last_rewards: Tensor
+
+
+class Outputs(NamedTuple):
+    choices: Choices
+    values: Tensor
+    features: Tensor
+    state: State
+
+
+class Agent(nn.Module):
+    def __init__(
+        self,
+        encoder: Encoder,
+        core: Core,
+        width: int,
+        action_counts: Sequence[int],
+        *,
+        action_bias: float = 0.0,
+        last_action: bool = False,
+        last_reward: bool = False,
+        truth_size: int = 0,
+        reconstruct: bool = False,
+    ) -> None:
+        super().__init__()
+        self.encoder, self.core = encoder, core
+        self.action_counts = tuple(action_counts)
+        one_hot_size = len(action_counts) * max(action_counts)
+        self.action_input = dense(one_hot_size, width, gain=1.0) if last_action else None
+        self.reward_input = dense(1, width, gain=1.0) if last_reward else None
+        self.norm = nn.LayerNorm(width)
+        self.trunk = dense(2 * width, width)
+        self.policy = PolicyHead(width, action_counts, action_bias)
+        self.value = dense(width, 1, gain=0.1)
+        self.truth = dense(width, truth_size, gain=0.1) if truth_size else None
+        self.decoder = encoder.make_decoder(width) if reconstruct else None
+
+    @property
+    def device(self) -> torch.device:
+        return self.value.weight.device
+
+    def initial_state(self, batch: int) -> State:
+        return tuple(part.to(self.device) for part in self.core.initial_state(batch))
+
+    def forward(self, inputs: Inputs, state: State) -> Outputs:
+        observations, starts, last_actions, last_rewards = inputs
+        encoded = self.encoder(observations.flatten(0, 1)).unflatten(0, starts.shape)
+        if self.action_input is not None:
+            one_hot = functional.one_hot(last_actions, max(self.action_counts)).flatten(-2)
+            encoded = encoded + self.action_input((one_hot * ~starts[..., None]).float())
+        if self.reward_input is not None:
+            encoded = encoded + self.reward_input((last_rewards * ~starts)[..., None])
+        encoded = self.norm(encoded)
+        remembered, state = self.core(encoded, state, starts)
+        # The path around the core lets an agent learn what needs no memory as fast as an MLP.
+        features = self.trunk(torch.cat([encoded, remembered], dim=-1)).relu()
+        return Outputs(self.policy(features), self.value(features)[..., 0], features, state)

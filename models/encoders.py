@@ -1,0 +1,118 @@
+"""From a batch of observations to vectors, and back again for the reconstruction loss."""
+
+import math
+
+import torch
+from einops import rearrange
+from torch import Tensor, nn
+from torch.nn import functional
+
+PATCH = 6
+PATCH_CHANNELS = 16
+
+
+def dense(inputs: int, outputs: int, gain: float = math.sqrt(2)) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs)
+    nn.init.orthogonal_(layer.weight, gain)
+    nn.init.zeros_(layer.bias)
+    return layer
+
+
+class Encoder(nn.Module):
+    """Maps a batch of observations, in their stored dtype, to batch x width."""
+
+    def recentre(self, observations: Tensor, weight: float) -> None:
+        """Move the mean observation, which is subtracted from each, toward these ones' mean.
+
+        Most of a frame never changes, and left in, it drowns the little that does.
+        """
+
+    def make_decoder(self, width: int) -> nn.Module:
+        raise NotImplementedError
+
+    def reconstruction_error(self, decoded: Tensor, observations: Tensor) -> Tensor:
+        raise NotImplementedError
+
+
+class VectorEncoder(Encoder):
+    def __init__(self, size: int, width: int, scale: float = 1.0) -> None:
+        super().__init__()
+        self.scale = scale
+        self.layer = dense(size, width)
+        self.mean = nn.Buffer(torch.zeros(size))
+
+    def recentre(self, observations: Tensor, weight: float) -> None:
+        self.mean.lerp_(self._flat(observations).mean(dim=0), weight)
+
+    def _flat(self, observations: Tensor) -> Tensor:
+        flat = observations.reshape(len(observations), -1).float()
+        return flat if self.scale == 1 else flat * self.scale
+
+    def forward(self, observations: Tensor) -> Tensor:
+        return self.layer(self._flat(observations) - self.mean).relu()
+
+    def make_decoder(self, width: int) -> nn.Module:
+        return dense(width, self.layer.in_features, gain=0.1)
+
+    def reconstruction_error(self, decoded: Tensor, observations: Tensor) -> Tensor:
+        return functional.mse_loss(decoded, self._flat(observations))
+
+
+class SymbolEncoder(Encoder):
+    """For observations that are one of `count` numbers, counted from `first`."""
+
+    def __init__(self, first: int, count: int, width: int) -> None:
+        super().__init__()
+        self.first = first
+        self.table = nn.Embedding(count, width)
+
+    def forward(self, observations: Tensor) -> Tensor:
+        return self.table(observations.long() - self.first)
+
+    def make_decoder(self, width: int) -> nn.Module:
+        return dense(width, self.table.num_embeddings, gain=0.1)
+
+    def reconstruction_error(self, decoded: Tensor, observations: Tensor) -> Tensor:
+        return functional.cross_entropy(decoded, observations.long() - self.first)
+
+
+class PictureEncoder(Encoder):
+    """One convolution over 6x6 patches that do not overlap: cheap enough for a laptop's CPU."""
+
+    def __init__(self, height: int, breadth: int, channels: int, width: int) -> None:
+        super().__init__()
+        self.grid = math.ceil(height / PATCH), math.ceil(breadth / PATCH)
+        self.padding = 0, -breadth % PATCH, 0, -height % PATCH
+        self.patches = nn.Conv2d(channels, PATCH_CHANNELS, PATCH, stride=PATCH)
+        nn.init.orthogonal_(self.patches.weight, math.sqrt(2))
+        nn.init.zeros_(self.patches.bias)
+        self.layer = dense(PATCH_CHANNELS * math.prod(self.grid), width)
+        self.mean = nn.Buffer(self._planes(torch.zeros(1, height, breadth, channels)))
+
+    def recentre(self, observations: Tensor, weight: float) -> None:
+        self.mean.lerp_(self._planes(observations).mean(dim=0, keepdim=True), weight)
+
+    def _planes(self, frames: Tensor) -> Tensor:
+        planes = rearrange(frames, "n h w c -> n c h w")
+        if any(self.padding):
+            planes = functional.pad(planes, self.padding)
+        return planes.to(torch.float32, copy=True)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        # Scaling the few weights is much cheaper than scaling the many pixels.
+        weight, bias = self.patches.weight / 255, self.patches.bias
+        patches = functional.conv2d(
+            self._planes(frames).sub_(self.mean), weight, bias, stride=PATCH
+        ).relu()
+        return self.layer(rearrange(patches, "n c h w -> n (h w c)")).relu()
+
+    def make_decoder(self, width: int) -> nn.Module:
+        return nn.Sequential(
+            dense(width, self.layer.in_features),
+            nn.ReLU(),
+            nn.Unflatten(1, (PATCH_CHANNELS, *self.grid)),
+            nn.ConvTranspose2d(PATCH_CHANNELS, self.patches.in_channels, PATCH, stride=PATCH),
+        )
+
+    def reconstruction_error(self, decoded: Tensor, observations: Tensor) -> Tensor:
+        return functional.mse_loss(decoded, torch.div(self._planes(observations), 255))

@@ -1,0 +1,108 @@
+"""A Transformer-XL style core: a sliding window of cached keys and values, and relative positions."""
+
+import torch
+from einops import rearrange
+from torch import Tensor, nn
+
+from endless_hero.checks import Flag, UserError, Whole, check
+from endless_hero.models.core import State, episode_ages
+
+# Adam moves a weight by about the learning rate a step, far too little for a bias that must
+# reach several nats to single out a lag. It is stored this many times smaller.
+LAG_BIAS_SCALE = 10.0
+# In nats. Heads that begin by favouring a few lags each show a learner the past unblurred.
+LAG_BIAS_SPREAD = 3.0
+
+
+class Transformer(nn.Module):
+    """Each layer attends to its own step and to the `window` before it in the same episode."""
+
+    def __init__(
+        self, width: int, window: int = 32, layers: int = 2, heads: int = 4, gating: bool = False
+    ) -> None:
+        super().__init__()
+        self.window = check("window", window, Whole(1, 4_096))
+        self.heads = check("heads", heads, Whole(1, width))
+        if width % heads:
+            raise UserError(f"width ({width}) must be a multiple of heads ({heads})")
+        self.head_width = width // heads
+        self.blocks = nn.ModuleList(
+            Block(width, window, heads, check("gating", gating, Flag()))
+            for _ in range(check("layers", layers, Whole(1, 64)))
+        )
+        self.norm = nn.LayerNorm(width)
+
+    def initial_state(self, batch: int) -> State:
+        """The episode's age, then each layer's keys and values."""
+        shape = batch, self.heads, self.window, self.head_width
+        caches = (torch.zeros(shape) for _ in range(2 * len(self.blocks)))
+        return torch.zeros(batch, dtype=torch.long), *caches
+
+    def forward(self, inputs: Tensor, state: State, starts: Tensor) -> tuple[Tensor, State]:
+        age, *caches = state
+        ages = episode_ages(starts, age)
+        # With a window of 2, keys are [-2 -1 0 1 2], and queries 0, 1, 2 see them at these lags:
+        #   2  1  0  .  .
+        #   .  2  1  0  .
+        #   .  .  2  1  0      less any lag above the query's age, which is an earlier episode.
+        time = torch.arange(-self.window, len(inputs), device=inputs.device)
+        lags = time[self.window :, None] - time
+        reach = rearrange(ages.clamp(max=self.window), "t b -> b 1 t 1")
+        mask = torch.where((lags >= 0) & (lags <= reach), 0.0, -torch.inf)
+        lags = lags.clamp(0, self.window)
+
+        stream = rearrange(inputs, "t b w -> b t w")
+        kept = []
+        for block, keys, values in zip(self.blocks, caches[::2], caches[1::2], strict=True):
+            stream, keys, values = block(stream, keys, values, lags, mask)
+            kept += [keys[:, :, -self.window :], values[:, :, -self.window :]]
+        return rearrange(self.norm(stream), "b t w -> t b w"), (ages[-1] + 1, *kept)
+
+
+class Block(nn.Module):
+    def __init__(self, width: int, window: int, heads: int, gating: bool) -> None:
+        super().__init__()
+        self.heads = heads
+        self.project = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width, bias=False))
+        self.lag_keys = nn.Parameter(torch.zeros(heads, width // heads, window + 1))
+        self.lag_bias = nn.Parameter(
+            torch.randn(heads, 1, window + 1) * LAG_BIAS_SPREAD / LAG_BIAS_SCALE
+        )
+        self.merge = nn.Linear(width, width)
+        self.feed_forward = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width)
+        )
+        self.add_attention = Gate(width) if gating else torch.add
+        self.add_feed_forward = Gate(width) if gating else torch.add
+
+    def forward(
+        self, stream: Tensor, keys: Tensor, values: Tensor, lags: Tensor, mask: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        queries, new_keys, new_values = rearrange(
+            self.project(stream), "b t (part h d) -> part b h t d", part=3, h=self.heads
+        )
+        keys, values = torch.cat([keys, new_keys], dim=2), torch.cat([values, new_values], dim=2)
+        queries = queries * queries.shape[-1] ** -0.5
+        # score = q . k + q . r[lag] + bias[lag]
+        by_lag = (
+            torch.einsum("bhtd,hdl->bhtl", queries, self.lag_keys) + LAG_BIAS_SCALE * self.lag_bias
+        )
+        scores = queries @ keys.mT + by_lag.gather(-1, lags.expand(*by_lag.shape[:2], -1, -1))
+        attended = rearrange((scores + mask).softmax(dim=-1) @ values, "b h t d -> b t (h d)")
+        stream = self.add_attention(stream, self.merge(attended))
+        return self.add_feed_forward(stream, self.feed_forward(stream)), keys, values
+
+
+class Gate(nn.Module):
+    """A GRU-like gate in place of a residual sum, as in GTrXL. It starts nearly shut."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.gates = nn.Linear(2 * width, 2 * width)
+        self.candidate = nn.Linear(2 * width, width)
+        nn.init.constant_(self.gates.bias[width:], -2.0)
+
+    def forward(self, stream: Tensor, update: Tensor) -> Tensor:
+        reset, opening = self.gates(torch.cat([stream, update], dim=-1)).sigmoid().chunk(2, dim=-1)
+        candidate = self.candidate(torch.cat([reset * stream, update], dim=-1)).tanh()
+        return torch.lerp(stream, candidate, opening)

@@ -1,0 +1,26 @@
+"""Learners, evaluation, run folders and tracking. Only what needs torch loads it."""
+
+from pathlib import Path
+from typing import Any
+
+from endless_hero.train.config import TrainConfig
+from endless_hero.train.evaluation import evaluate
+from endless_hero.train.memory_profile import profile
+
+__all__ = ["TrainConfig", "evaluate", "profile", "train"]
+
+
+def train(
+    source: str | Path | None = None,
+    *,
+    run_dir: str | Path | None = None,
+    resume: bool = False,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Train from a preset's name or a TOML file, with `TrainConfig`'s settings laid over it.
+
+    Returns the run's summary, which is also written to its folder.
+    """
+    from endless_hero.train.session import run_training
+
+    return run_training(source, settings, run_dir, resume)

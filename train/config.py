@@ -1,0 +1,190 @@
+"""The training settings: one definition for TOML files, presets, flags and the docs."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from endless_hero.checks import (
+    Choice,
+    Flag,
+    Number,
+    Table,
+    Text,
+    UserError,
+    Whole,
+    check,
+    check_name,
+    setting,
+    settings_of,
+    suggest,
+)
+from endless_hero.options import OBS_TYPES, check_options
+from endless_hero.registry import id_presets
+from endless_hero.train.games import Task
+
+CONFIG_FORMAT = 1
+MAX_CONFIG_BYTES = 2**22
+PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.toml"))}
+
+_SHARE = Number(0, 1)
+_WEIGHT = Number(0, 1_000)
+
+
+@dataclass(frozen=True)
+class TrainConfig:
+    """The defaults are the main job."""
+
+    env: str = setting("Hero-v0", Text(), "Any Gymnasium id, or module:Id.")
+    obs_type: str | None = setting(None, OBS_TYPES, "Observations of our own ids; rgb if unset.")
+    options: dict[str, Any] = setting({}, Table(), "Reset options, fixed for the whole run.")
+    env_args: dict[str, Any] = setting({}, Table(), "More arguments for the env's constructor.")
+    curriculum: str = setting("ladder", Text(), "ladder, none, or module:Class.")
+    curriculum_args: dict[str, Any] = setting({}, Table(), "Arguments for the scheduler.")
+
+    model: str = setting("gru", Text(), "The core: mlp, gru, lstm, transformer, or module:Class.")
+    model_args: dict[str, Any] = setting({}, Table(), "Arguments for the core.")
+    width: int = setting(
+        128, Whole(1, 8_192), "Units in the encoder's output, the core and the trunk."
+    )
+    last_action: bool = setting(False, Flag(), "Give the agent its last action.")
+    last_reward: bool = setting(False, Flag(), "Give the agent its last reward.")
+    action_bias: float = setting(
+        -1.5,
+        Number(-20, 20),
+        "Initial logit of every choice but the first: below 0, strikes start rare.",
+    )
+
+    steps: int = setting(
+        400_000, Whole(1, 10**12), "Env steps over all ranks, rounded up to whole rollouts."
+    )
+    seed: int = setting(0, Whole(0, 2**63 - 1), "Seeds the weights, the songs and every draw.")
+    num_envs: int = setting(64, Whole(1, 65_536), "Games on each rank.")
+    rollout_steps: int = setting(
+        16, Whole(1, 65_536), "Steps of each game between updates. Gradients reach no further back."
+    )
+    minibatches: int = setting(
+        8, Whole(1, 65_536), "Parts that an epoch splits the games into, at most one a game."
+    )
+    epochs: int = setting(2, Whole(1, 1_000), "Passes over each rollout.")
+    learning_rate: float = setting(5e-4, Number(0, 10), "Adam's step size.")
+    decay_share: float = setting(
+        0.3, _SHARE, "The last share of the run, over which the learning rate falls to 0."
+    )
+    gamma: float = setting(
+        0.5, _SHARE, "Discount. Rewards here follow actions at once, so it is low."
+    )
+    gae_lambda: float = setting(0.8, _SHARE, "Decay of generalised advantage estimation.")
+    clip: float = setting(
+        0.2, Number(0, 10), "PPO's limit on the change in an action's probability."
+    )
+    entropy_weight: float = setting(0.01, _WEIGHT, "Weight of the entropy bonus.")
+    barrier_weight: float = setting(
+        0.0,
+        _WEIGHT,
+        "Weight of a log barrier that keeps every action possible, so no lane is given up for good.",
+    )
+    value_weight: float = setting(0.5, _WEIGHT, "Weight of the critic's loss.")
+    ground_truth_weight: float = setting(
+        0.0,
+        _WEIGHT,
+        "Weight of a loss that predicts ground_truth, which is privileged information.",
+    )
+    reconstruction_weight: float = setting(
+        0.0, _WEIGHT, "Weight of a loss that rebuilds the observation."
+    )
+    max_grad_norm: float = setting(
+        0.5, Number(0, 1_000_000), "Longer gradients are scaled down to this."
+    )
+
+    device: str = setting("auto", Text(), "cpu, cuda, cuda:N, or auto: CUDA if there is one.")
+    threads: int = setting(1, Whole(1, 1_024), "torch's CPU threads on each rank.")
+    checkpoint_seconds: float = setting(30.0, Number(0, 1_000_000), "Time between checkpoints.")
+    eval_episodes: int = setting(
+        100, Whole(0, 1_000_000), "Episodes in each row of the closing table."
+    )
+    gif: bool = setting(True, Flag(), "End with a GIF of the agent, on our own ids.")
+    wandb: str | None = setting(
+        None,
+        Choice(("offline", "online", "disabled")),
+        "wandb's mode. Unset: WANDB_MODE, else offline.",
+    )
+    wandb_project: str | None = setting(None, Text(), "Unset: WANDB_PROJECT, else endless-hero.")
+    wandb_group: str | None = setting(None, Text(), "wandb's group for the run.")
+
+    @property
+    def task(self) -> Task:
+        return Task(self.env, self.obs_type, self.options, self.env_args)
+
+
+SETTINGS = settings_of(TrainConfig)
+# Other people's envs have no difficulties to climb, and their rewards may come late.
+FOREIGN_DEFAULTS = {
+    "curriculum": "none",
+    "action_bias": 0.0,
+    "gamma": 0.99,
+    "gae_lambda": 0.95,
+    "rollout_steps": 64,
+    "minibatches": 4,
+    "epochs": 4,
+    "learning_rate": 1e-3,
+}
+
+
+def read_source(source: str | Path) -> dict[str, Any]:
+    """The settings in a preset or a TOML file."""
+    path = PRESETS.get(str(source), Path(source))
+    if not path.is_file():
+        raise UserError(
+            f"{str(source)!r} is neither a file nor a preset{suggest(source, PRESETS)}; "
+            f"the presets are {', '.join(PRESETS)}"
+        )
+    if path.stat().st_size > MAX_CONFIG_BYTES:
+        raise UserError(
+            f"{path} is larger than {MAX_CONFIG_BYTES // 2**20} MiB, the limit for settings"
+        )
+    try:
+        settings = tomllib.loads(path.read_text("utf-8-sig"))
+        version = settings.pop("format", CONFIG_FORMAT)
+        if version != CONFIG_FORMAT:
+            raise UserError(f"it has format {version!r}; this release reads format {CONFIG_FORMAT}")
+        return check_settings(settings)
+    except ValueError as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def check_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    for name in settings:
+        check_name("setting", name, SETTINGS)
+    return {
+        name: check(name, value, SETTINGS[name]["kind"])
+        for name, value in settings.items()
+        if value is not None
+    }
+
+
+def lay_over(base: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key, but arguments do not outlive the model or curriculum they were for."""
+    merged = dict(base)
+    for part in ("model", "curriculum"):
+        before = base.get(part, SETTINGS[part]["default"])
+        if settings.get(part, before) != before:
+            merged.pop(f"{part}_args", None)
+    for name, value in settings.items():
+        merged[name] = {**merged.get(name, {}), **value} if isinstance(value, dict) else value
+    return merged
+
+
+def make_config(settings: Mapping[str, Any]) -> TrainConfig:
+    """A whole config from checked settings."""
+    if id_presets(settings.get("env", SETTINGS["env"]["default"])) is None:
+        settings = {**FOREIGN_DEFAULTS, **settings}
+    else:
+        settings = {**settings, "options": check_options(settings.get("options", {}))}
+    # Stored as JSON, so a config must be the same after a round trip.
+    try:
+        return TrainConfig(**json.loads(json.dumps(settings)))
+    except TypeError as error:
+        raise UserError(f"settings must be numbers, text, lists or tables: {error}") from None

@@ -1,0 +1,99 @@
+"""A batch of any Gymnasium env, whose episodes begin only when, and as, the caller says."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+
+from endless_hero.checks import UserError
+from endless_hero.options import check_options
+from endless_hero.registry import id_presets
+
+
+@dataclass(frozen=True)
+class Task:
+    """An env id with its constructor's arguments and its fixed reset options."""
+
+    env: str
+    obs_type: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    env_args: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def presets(self) -> dict[str, Any]:
+        return id_presets(self.env) or {}
+
+    @property
+    def is_ours(self) -> bool:
+        return bool(self.presets)
+
+
+def make_games(task: Task, count: int, **extra: Any) -> "Games":
+    arguments = {**task.env_args, **extra}
+    if task.is_ours:
+        arguments |= {"obs_type": task.obs_type} if task.obs_type else {}
+        arguments |= {
+            name: value for name, value in check_options(task.options).items() if value is not None
+        }
+        arguments["autoreset_mode"] = AutoresetMode.DISABLED
+    elif task.obs_type is not None:
+        raise UserError(f"obs_type is for Endless Hero's own ids, not {task.env}")
+    else:
+        arguments["vectorization_mode"] = "sync"
+        arguments["vector_kwargs"] = {"autoreset_mode": AutoresetMode.DISABLED}
+    try:
+        envs = gym.make_vec(task.env, count, **arguments)
+    except (gym.error.Error, ImportError, TypeError) as error:
+        raise UserError(f"cannot make the env {task.env}: {error}") from None
+    return Games(envs, {} if task.is_ours else task.options)
+
+
+class Games:
+    """With autoreset off there is no filler step to leave out, and no final observation to recover."""
+
+    def __init__(self, envs: VectorEnv, reset_options: Mapping[str, Any]) -> None:
+        from endless_hero.vector_env import HeroVectorEnv
+
+        mode = envs.metadata.get("autoreset_mode")
+        if mode is not AutoresetMode.DISABLED:
+            raise UserError(
+                f"the env's metadata must declare that autoreset is disabled, not {mode}"
+            )
+        self.envs = envs
+        self.count = envs.num_envs
+        self.ours = envs if isinstance(envs, HeroVectorEnv) else None
+        self._reset_options = dict(reset_options)
+
+    @property
+    def ground_truth_space(self) -> gym.spaces.Box | None:
+        first = self.ours or self.envs.unwrapped.envs[0].unwrapped  # type: ignore[attr-defined]
+        return getattr(first, "ground_truth_space", None)
+
+    def begin(
+        self,
+        mask: np.ndarray,
+        options: list[Mapping[str, Any]] | None = None,
+        seed: int | None = None,
+    ) -> tuple[np.ndarray, list[dict[str, Any]]]:
+        """Begin the masked games, each with its own options laid over the fixed ones.
+
+        Returns all games' observations, and vector infos that between them cover the masked games.
+        """
+        if options is None or self.ours:
+            if self.ours and options is not None:
+                self.ours.set_options(options, mask)
+            resets = [(mask, {})]
+        else:
+            if seed is not None:  # a masked reset needs every game to have an observation
+                self.envs.reset(seed=seed, options=self._reset_options or None)
+            one_game = np.arange(self.count)
+            resets = [(one_game == index, dict(options[index])) for index in np.flatnonzero(mask)]
+        infos = []
+        for games, own in resets:
+            own = {**self._reset_options, **own, "reset_mask": games}
+            observations, info = self.envs.reset(seed=seed, options=own)
+            infos.append(info)
+        return observations, infos

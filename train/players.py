@@ -1,0 +1,82 @@
+"""Turning what a user names (a bot, a run folder, a class, or a policy itself) into a player."""
+
+import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from endless_hero.checks import UserError, suggest
+from endless_hero.policy import Policy
+from endless_hero.registry import id_presets
+from endless_hero.train import plugins
+from endless_hero.train.games import Games, Task
+from endless_hero.train.run_folder import RunFolder
+
+PlayerSource = str | Path | type | Policy
+
+
+class Player:
+    def __init__(self, source: PlayerSource, args: Mapping[str, Any] | None = None) -> None:
+        from endless_hero.bots import BOTS
+
+        self._source, self._args, self._bots = source, dict(args or {}), BOTS
+        self.name = (
+            str(source)
+            if isinstance(source, str | Path)
+            else getattr(source, "__name__", type(source).__name__)
+        )
+        self.run: RunFolder | None = None
+        if isinstance(source, Path) or (isinstance(source, str) and source.lower() not in BOTS):
+            if Path(source).is_dir():
+                self.run = RunFolder(source)
+            elif ":" not in self.name:
+                raise UserError(
+                    f"{self.name!r} is not a bot{suggest(source, BOTS)}, a run folder or module:Class; "
+                    f"the bots are {', '.join(BOTS)}"
+                )
+
+    @property
+    def privileged(self) -> bool:
+        """Whether it was trained on `ground_truth`, which every report of its results must say."""
+        return self.run is not None and self.run.config().ground_truth_weight > 0
+
+    def task(
+        self,
+        env: str | None = None,
+        obs_type: str | None = None,
+        options: Mapping[str, Any] | None = None,
+        env_args: Mapping[str, Any] | None = None,
+    ) -> Task:
+        """What to play: for a run, its own task and its curriculum's target, under what is asked."""
+        own = self.run.config().task if self.run else Task("Hero-v0")
+        options, inherited = dict(options or {}), dict(own.options)
+        if self.run and "difficulty" not in options:
+            inherited |= self.run.record()["target"]
+        if env is not None:  # a new id presets these afresh
+            inherited = {
+                name: value
+                for name, value in inherited.items()
+                if name not in (id_presets(env) or ())
+            }
+        task = Task(
+            env or own.env,
+            obs_type or own.obs_type,
+            inherited | options,
+            {**own.env_args, **(env_args or {})},
+        )
+        if isinstance(self._source, str) and self._source.lower() in self._bots and task.is_ours:
+            return dataclasses.replace(task, obs_type=task.obs_type or "vector")  # the fastest
+        return task
+
+    def policy(self, games: Games, seed: int) -> Policy:
+        source = self._source
+        games.envs.action_space.seed(seed)
+        if self.run is not None:
+            from endless_hero.train.agents import load_policy
+
+            return plugins.build(
+                "player", "run", {"run": load_policy}, self.run, games, seed, **self._args
+            )
+        if isinstance(source, str):
+            return plugins.build("player", source, self._bots, games.envs, **self._args)
+        return source(games.envs, **self._args) if isinstance(source, type) else source  # type: ignore[return-value]

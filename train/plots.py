@@ -1,0 +1,100 @@
+"""The learning curve and the memory profile, as PNG bytes."""
+
+import io
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from endless_hero.train.progress import stage_name
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CURVE_POINTS = 120
+PLAYER_COLOUR, TWIN_COLOUR, GUIDE_COLOUR = "#5b3cc4", "#1a9850", "#777777"
+
+
+def _figure(width: float, height: float, title: str) -> "Figure":
+    # Not pyplot, which keeps global state and may look for a display.
+    from matplotlib.figure import Figure
+
+    figure = Figure((width, height), dpi=110, layout="constrained")
+    figure.suptitle(title, parse_math=False)
+    return figure
+
+
+def _png(figure: "Figure") -> bytes:
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(axis="y", alpha=0.25)
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png")
+    return buffer.getvalue()
+
+
+def learning_curve(
+    rows: Sequence[Mapping[str, float]],
+    stages: Sequence[Mapping[str, Any]],
+    title: str,
+    figure_name: str,
+) -> bytes:
+    """One figure of the training episodes against steps, with each change of stage marked."""
+    figure = _figure(8, 4.2, title)
+    axes = figure.subplots()
+    key = f"episode/{figure_name}"
+    table = np.array([(row["step"], row[key], row["episodes"]) for row in rows if key in row])
+    if len(table):
+        parts = np.array_split(table, min(CURVE_POINTS, len(table)))
+        points = np.array([np.average(part[:, :2], axis=0, weights=part[:, 2]) for part in parts])
+        axes.plot(points[:, 0], points[:, 1], color=PLAYER_COLOUR)
+    staged = (row for row in rows if "curriculum/stage" in row)
+    for stage, stretch in itertools.groupby(staged, key=lambda row: row["curriculum/stage"]):
+        step = next(stretch)["step"]
+        axes.axvline(step, color=GUIDE_COLOUR, linestyle=":", linewidth=1)
+        axes.annotate(
+            stage_name(stages, stage),
+            (step, 0.02),
+            xycoords=("data", "axes fraction"),
+            xytext=(2, 0),
+            textcoords="offset points",
+            rotation=90,
+            fontsize=8,
+            parse_math=False,
+        )
+    axes.set(xlabel="env steps", ylabel=f"{figure_name} of training episodes", xlim=(0, None))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    if figure_name == "accuracy":
+        axes.set_ylim(0, 1.02)
+    return _png(figure)
+
+
+def profile_plot(result: Mapping[str, Any]) -> bytes:
+    """A row of panels for each sweep: accuracy against steps held, and against bits held."""
+    sweeps = result["sweeps"]
+    label = " (trained on ground_truth)" * result["privileged"]
+    figure = _figure(9, 3.3 * len(sweeps) + 0.3, f"Memory profile of {result['player']}{label}")
+    for panels, sweep in zip(figure.subplots(len(sweeps), 2, squeeze=False), sweeps, strict=True):
+        points = sweep["points"]
+        for axes, key, name in zip(
+            panels, ("memory_span", "memory_bits"), ("steps", "bits"), strict=True
+        ):
+            held = [point[key] for point in points]
+            for which, colour in ("twin", TWIN_COLOUR), ("player", PLAYER_COLOUR):
+                mean, low, high = (
+                    [point[which][part] for point in points] for part in ("accuracy", "low", "high")
+                )
+                axes.plot(held, mean, "o-", color=colour, markersize=4, label=which)
+                axes.fill_between(held, low, high, color=colour, alpha=0.2, linewidth=0)
+            floors = np.array([point["floor"] for point in points], float)
+            axes.plot(held, floors, "--", color=GUIDE_COLOUR, label="guessing floor")
+            axes.set(xlabel=f"{name} held", ylabel="accuracy", ylim=(-0.02, 1.03))
+            axes.set_title(f"{sweep['env']}, by {sweep['option']}", fontsize=10)
+    figure.legend(
+        *figure.axes[0].get_legend_handles_labels(),
+        loc="outside lower center",
+        ncols=3,
+        frameon=False,
+    )
+    return _png(figure)

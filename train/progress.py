@@ -1,0 +1,77 @@
+"""Live progress on standard error: a bar in a terminal, a line now and then in a log."""
+
+import time
+from collections import deque
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from endless_hero.train.figures import describe_options
+
+LOG_LINE_SECONDS = 10
+RECENT_ROLLOUTS = 20
+
+
+class LiveProgress:
+    def __init__(
+        self, folder: Path, first_step: int, steps: int, stages: Sequence[Mapping[str, Any]]
+    ) -> None:
+        self._stages = stages
+        self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+        self._console.print(f"training in {folder}")
+        self._bar = Progress(
+            BarColumn(20),
+            TaskProgressColumn(),
+            TextColumn("{task.description}", markup=False),
+            TimeRemainingColumn(),
+            console=self._console,
+            disable=not self._console.is_terminal,
+            redirect_stdout=False,
+        )
+        self._task = self._bar.add_task("starting", total=steps, completed=first_step)
+        self._recent: deque[Mapping[str, float]] = deque(maxlen=RECENT_ROLLOUTS)
+        self._steps, self._next_line = steps, 0.0
+
+    def __enter__(self) -> "LiveProgress":
+        self._bar.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._console.is_terminal:
+            self._bar.stop()
+
+    def show(self, row: Mapping[str, float]) -> None:
+        if row["episodes"]:
+            self._recent.append(row)
+        parts = []
+        if "curriculum/stage" in row:
+            parts.append(f"stage {stage_name(self._stages, row['curriculum/stage'])}")
+        for name in ("accuracy", "return"):
+            rows = [recent for recent in self._recent if f"episode/{name}" in recent]
+            if rows:
+                total = sum(own["episodes"] * own[f"episode/{name}"] for own in rows)
+                mean = total / sum(own["episodes"] for own in rows)
+                parts.append(f"accuracy {mean:.1%}" if name == "accuracy" else f"return {mean:.3g}")
+        text = "  ".join([*parts, f"{row['time/steps_per_second']:,.0f} steps/s"])
+        self._bar.update(self._task, completed=row["step"], description=text)
+        if not self._console.is_terminal and (
+            time.monotonic() >= self._next_line or row["step"] >= self._steps
+        ):
+            self._console.print(f"step {row['step']:,} of {self._steps:,}  {text}")
+            self._next_line = time.monotonic() + LOG_LINE_SECONDS
+
+
+def stage_name(stages: Sequence[Mapping[str, Any]], stage: float) -> str:
+    """A stage by the options in which it differs from others."""
+    if not 0 <= stage < len(stages):
+        return f"{stage:g}"
+    own = stages[int(stage)]
+    varied = {
+        name: value
+        for name, value in own.items()
+        if any(other.get(name) != value for other in stages)
+    }
+    return describe_options(varied or own).replace("difficulty=", "")

@@ -1,0 +1,62 @@
+"""Data-parallel training under torchrun. With one process, every method does nothing."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import torch
+from torch import distributed
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Ranks:
+    rank: int = 0
+    count: int = 1
+    local_rank: int = 0
+
+    @property
+    def leads(self) -> bool:
+        """The leader alone writes files and logs, and its curriculum is the run's."""
+        return self.rank == 0
+
+    def gather(self, value: Value) -> list[Value]:
+        """Every rank's value, on every rank."""
+        if self.count == 1:
+            return [value]
+        values: list[Any] = [None] * self.count
+        distributed.all_gather_object(values, value)
+        return values
+
+    def from_leader(self, value: Value) -> Value:
+        return self.gather(value if self.leads else None)[0]  # type: ignore[return-value]
+
+    def average(self, tensors: Sequence[torch.Tensor]) -> None:
+        """Replace each tensor with its mean over the ranks."""
+        if self.count == 1 or not tensors:
+            return
+        flat = torch.cat([tensor.flatten() for tensor in tensors])
+        distributed.all_reduce(flat)
+        for tensor, total in zip(
+            tensors, flat.split([part.numel() for part in tensors]), strict=True
+        ):
+            tensor.copy_(total.view(tensor.shape) / self.count)
+
+
+@contextmanager
+def join_ranks() -> Iterator[Ranks]:
+    if not distributed.is_torchelastic_launched() or int(os.environ["WORLD_SIZE"]) == 1:
+        yield Ranks()
+        return
+    # With gloo beside NCCL, Python objects travel by CPU whichever device trains.
+    with_nccl = torch.cuda.is_available() and distributed.is_nccl_available()
+    distributed.init_process_group("cpu:gloo,cuda:nccl" if with_nccl else "gloo")
+    try:
+        yield Ranks(
+            distributed.get_rank(), distributed.get_world_size(), int(os.environ["LOCAL_RANK"])
+        )
+    finally:
+        distributed.destroy_process_group()

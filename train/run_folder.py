@@ -1,0 +1,177 @@
+"""A run on disk: its config, its metrics and its checkpoints."""
+
+import dataclasses
+import io
+import itertools
+import json
+import os
+import platform
+import time
+import uuid
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+import endless_hero
+from endless_hero.checks import UserError
+from endless_hero.train.config import TrainConfig, check_settings, make_config
+from endless_hero.train.errors import TrainingFailed
+
+RUN_FORMAT = 1
+CHECKPOINT_FORMAT = 1
+KEPT_CHECKPOINTS = 2
+_LIBRARIES = ("torch", "gymnasium", "numpy", "numba", "wandb")
+_LOCK, _PARTIAL = ".lock", ".partial"
+
+
+def new_run_path(config: TrainConfig) -> Path:
+    """Create an empty folder under runs/, named for the time, the env and the model."""
+    env, model = (name.rpartition(":")[2].replace("/", "-") for name in (config.env, config.model))
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{env}-{model}"
+    for attempt in itertools.count(1):
+        path = Path("runs", stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            path.mkdir(parents=True)
+            return path
+        except FileExistsError:
+            continue
+    raise AssertionError
+
+
+def _require_format(path: Path, found: Any, known: int) -> None:
+    if found != known:
+        raise UserError(f"{path} has format {found!r}; this release reads format {known}")
+
+
+class RunFolder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        self.record_path = self.path / "run.json"
+        self.metrics_path = self.path / "metrics.jsonl"
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Hold the folder against other runs. The system lets go if this process is killed."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(self.path / _LOCK).acquire(blocking=False)
+        except filelock.Timeout:
+            raise UserError(f"{self.path} is in use by a run that is still going") from None
+        with lock:
+            yield
+
+    @property
+    def is_empty(self) -> bool:
+        return all(path.name in (_LOCK, _PARTIAL) for path in self.path.glob("*"))
+
+    def write(self, name: str, content: bytes) -> Path:
+        """Write a file whole or not at all."""
+        path, partial = self.path / name, self.path / _PARTIAL
+        try:
+            path.parent.mkdir(exist_ok=True)
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        except OSError as error:
+            partial.unlink(missing_ok=True)
+            raise _cannot_write(path, error) from None
+        return path
+
+    def write_json(self, name: str, document: Any) -> None:
+        self.write(name, json.dumps(document, indent=2).encode() + b"\n")
+
+    def write_record(self, config: TrainConfig, target: Mapping[str, Any]) -> dict[str, Any]:
+        """Write run.json. A resumed run keeps the id and the versions that it began with."""
+        versions = {"endless-hero": endless_hero.__version__, "python": platform.python_version()}
+        record = {
+            "format": RUN_FORMAT,
+            "id": uuid.uuid4().hex[:12],
+            "versions": versions | {name: metadata.version(name) for name in _LIBRARIES},
+            **(self.record() if self.record_path.exists() else {}),
+            "config": dataclasses.asdict(config),
+            "target": target,
+        }
+        self.write_json(self.record_path.name, record)
+        return record
+
+    def record(self) -> dict[str, Any]:
+        if not self.record_path.is_file():
+            raise UserError(f"{self.path} is not a run folder: it has no run.json")
+        try:
+            record = json.loads(self.record_path.read_bytes())
+            _require_format(self.record_path, record["format"], RUN_FORMAT)
+            return {key: record[key] for key in ("format", "id", "versions", "config", "target")}
+        except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError) as error:
+            raise UserError(f"{self.record_path} is damaged: {error!r}") from None
+
+    def config(self) -> TrainConfig:
+        return make_config(check_settings(self.record()["config"]))
+
+    def append_metrics(self, row: Mapping[str, float]) -> None:
+        try:
+            with self.metrics_path.open("a", encoding="utf-8") as file:
+                file.write(json.dumps(row) + "\n")
+        except OSError as error:
+            raise _cannot_write(self.metrics_path, error) from None
+
+    def metrics(self) -> list[dict[str, float]]:
+        with self.metrics_path.open(encoding="utf-8") as file:
+            return [json.loads(line) for line in file]
+
+    def rewind_metrics(self, checkpoint: Mapping[str, Any] | None) -> None:
+        """Drop the rows written after the checkpoint, as the run is about to write them again."""
+        size = checkpoint["metrics_bytes"] if checkpoint else 0
+        with self.metrics_path.open("ab") as file:
+            if file.tell() < size:
+                raise UserError(
+                    f"{self.metrics_path} is damaged: it is shorter than at the last checkpoint"
+                )
+            file.truncate(size)
+
+    def checkpoints(self) -> list[Path]:
+        return sorted(self.path.glob("checkpoints/step-*.pt"))
+
+    def save_checkpoint(self, state: Mapping[str, Any]) -> None:
+        import torch
+
+        with self.metrics_path.open("ab") as metrics:
+            os.fsync(metrics.fileno())  # or a power cut could leave fewer rows than this counts
+            checkpoint = {**state, "format": CHECKPOINT_FORMAT, "metrics_bytes": metrics.tell()}
+        buffer = io.BytesIO()
+        torch.save(checkpoint, buffer)
+        self.write(f"checkpoints/step-{state['step']:013d}.pt", buffer.getvalue())
+        for old in self.checkpoints()[:-KEPT_CHECKPOINTS]:
+            old.unlink()
+
+    def last_checkpoint(self) -> dict[str, Any] | None:
+        import torch
+
+        if not (paths := self.checkpoints()):
+            return None
+        content = io.BytesIO(paths[-1].read_bytes())
+        try:
+            # torch.load does not look at the checksums, and would take flipped bits as weights.
+            if zipfile.ZipFile(content).testzip() is not None:
+                raise zipfile.BadZipFile("a checksum is wrong")
+            content.seek(0)
+            checkpoint = torch.load(content, map_location="cpu", weights_only=True)
+            version = checkpoint["format"]
+        except Exception as error:  # both readers raise many types on bad bytes
+            advice = f"; move it away to use {paths[-2].name}" if len(paths) > 1 else ""
+            cause = str(error).partition("\n")[0]
+            raise UserError(f"the checkpoint {paths[-1]} is damaged ({cause}){advice}") from None
+        _require_format(paths[-1], version, CHECKPOINT_FORMAT)
+        return checkpoint
+
+
+def _cannot_write(path: Path, error: OSError) -> TrainingFailed:
+    return TrainingFailed(
+        f"cannot write {path}: {error.strerror}. Earlier checkpoints are intact; mend that and resume"
+    )

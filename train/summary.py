@@ -1,0 +1,58 @@
+"""How a run ends: a table of results on unseen songs, a learning curve and a GIF."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from endless_hero.options import DIFFICULTIES
+from endless_hero.train.evaluation import evaluate_task
+from endless_hero.train.games import Task
+from endless_hero.train.players import Player
+from endless_hero.train.plots import learning_curve
+from endless_hero.train.run_folder import RunFolder
+from endless_hero.train.watching import encode_gif, frames
+
+SUMMARY_FORMAT = 1
+GIF_SECONDS = 10
+
+
+def summarise(
+    folder: RunFolder, stages: Sequence[Mapping[str, Any]], steps: int, seconds: float
+) -> dict[str, Any]:
+    # Played from the checkpoint, so that these are the figures that `eval` gives.
+    player, config = Player(folder.path), folder.config()
+    target = player.task()
+    tasks = {"target": target}
+    if target.is_ours:
+        tasks = {name: player.task(options={"difficulty": name}) for name in DIFFICULTIES}
+        if not any(_same_game(target, task) for task in tasks.values()):
+            tasks["target"] = target
+    title = f"{config.model} on {config.env}" + " (trained on ground_truth)" * player.privileged
+    endless = np.any({**target.presets, **target.options}.get("endless"))
+    figure = "return" if not target.is_ours else "progress" if endless else "accuracy"
+    curve = folder.write("curve.png", learning_curve(folder.metrics(), stages, title, figure))
+    gif = None
+    if config.gif and target.is_ours:
+        pictures = frames(player, target, episodes=1, seed=config.seed, with_truth=False)
+        gif = folder.write("agent.gif", encode_gif(pictures, GIF_SECONDS))
+    summary = {
+        "format": SUMMARY_FORMAT,
+        "run_dir": str(folder.path),
+        "steps": steps,
+        "training_seconds": seconds,
+        "privileged": player.privileged,
+        "evaluation": {
+            name: evaluate_task(player, task, config.eval_episodes, config.seed)
+            for name, task in tasks.items()
+            if config.eval_episodes
+        },
+        "curve": str(curve),
+        "gif": gif and str(gif),
+    }
+    folder.write_json("summary.json", summary)
+    return summary
+
+
+def _same_game(task: Task, other: Task) -> bool:
+    return {"difficulty": "easy", **task.options} == other.options

@@ -1,0 +1,128 @@
+"""All that changes while a run trains, and the one step that changes it."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+
+from endless_hero.checks import UserError
+from endless_hero.curricula import EpisodeResult
+from endless_hero.train.agents import choose_device, make_agent
+from endless_hero.train.config import TrainConfig
+from endless_hero.train.curriculum import make_scheduler
+from endless_hero.train.figures import episode_figures, mean_figures, plain
+from endless_hero.train.games import make_games
+from endless_hero.train.ppo import Ppo
+from endless_hero.train.ranks import Ranks
+from endless_hero.train.rollout import Collector
+from endless_hero.train.seeds import Purpose, derive_seed
+
+MAX_ROLLOUT_BYTES = 2**33
+CENTRING_UPDATES = 100  # about how many recent rollouts the mean observation is taken over
+
+
+class Trainer:
+    def __init__(self, config: TrainConfig, ranks: Ranks) -> None:
+        self.config, self._ranks = config, ranks
+        self.device = choose_device(config.device, ranks.local_rank)
+        if self.device.type == "cuda":
+            torch.cuda.set_device(self.device)
+        torch.set_num_threads(config.threads)
+        self.games = make_games(config.task, config.num_envs)
+        self.scheduler = make_scheduler(config, self.games)
+        torch.manual_seed(derive_seed(config.seed, Purpose.WEIGHTS))
+        self.agent = make_agent(config, self.games).to(self.device)
+        self._refuse_huge_rollouts()
+        torch.manual_seed(derive_seed(config.seed, Purpose.ACTING, ranks.rank))
+        self.collector = Collector(config, self.games, self.agent, self.scheduler, ranks.rank)
+        self.learner = Ppo(config, self.agent, ranks, self.games.ground_truth_space)
+        self.step = 0
+
+    def _refuse_huge_rollouts(self) -> None:
+        space = self.games.envs.observation_space
+        size = (
+            self.config.rollout_steps
+            * math.prod(space.shape or ())
+            * np.dtype(space.dtype).itemsize
+        )
+        if size > MAX_ROLLOUT_BYTES:
+            raise UserError(
+                f"num_envs x rollout_steps observations take {size / 2**30:.0f} GiB; "
+                f"the limit is {MAX_ROLLOUT_BYTES // 2**30} GiB"
+            )
+
+    def iterate(self) -> dict[str, float]:
+        """Collect one rollout and learn from it. Returns a row of metrics, the same on all ranks."""
+        rollout, results = self.collector.collect(self.step)
+        learning = self.learner.update(rollout, self.step / self.config.steps)
+        self._recentre(rollout.inputs.observations[-1])
+        self.step += rollout.log_probs.numel() * self._ranks.count
+
+        gathered = self._ranks.gather((results, learning))
+        results = [result for own, _ in gathered for result in own]
+        sections = {
+            "episode": mean_figures(
+                [
+                    episode_figures(result.info, result.episode_return, result.length)
+                    for result in results
+                ]
+            ),
+            "learner": mean_figures([own for _, own in gathered]),
+            "curriculum": self._teach_scheduler(results),
+        }
+        row = {
+            f"{section}/{name}": float(value)
+            for section, part in sections.items()
+            for name, value in part.items()
+        }
+        return {"step": self.step, "episodes": len(results), **row}
+
+    def _recentre(self, observations: torch.Tensor) -> None:
+        """Only between an update and the next rollout, so that both see the same inputs."""
+        encoder = self.agent.encoder
+        updates = self.step // (
+            self.config.num_envs * self.config.rollout_steps * self._ranks.count
+        )
+        encoder.recentre(observations, 1 / min(updates + 1, CENTRING_UPDATES))
+        self._ranks.average(list(encoder.buffers()))
+
+    def _teach_scheduler(self, results: list[EpisodeResult]) -> Mapping[str, float]:
+        if self.scheduler is None:
+            return {}
+        for result in results:
+            self.scheduler.record(result)
+        if self._ranks.count > 1:
+            self.scheduler.load_state_dict(self._ranks.from_leader(self.scheduler.state_dict()))
+        return self.scheduler.metrics()
+
+    def state_dict(self) -> dict[str, Any]:
+        """Tensors and plain values only, so that it loads with `weights_only`. All ranks must call."""
+        own = {"collector": self.collector.state_dict(), "rng": torch.get_rng_state()}
+        if self.device.type == "cuda":
+            own["cuda_rng"] = torch.cuda.get_rng_state()
+        return {
+            "step": self.step,
+            "agent": self.agent.state_dict(),
+            "optimizer": self.learner.optimizer.state_dict(),
+            "scheduler": json.dumps(self.scheduler and self.scheduler.state_dict(), default=plain),
+            "ranks": self._ranks.gather(own),
+        }
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        if len(state["ranks"]) != self._ranks.count:
+            raise UserError(
+                f"the run was trained on {len(state['ranks'])} ranks and cannot resume on {self._ranks.count}"
+            )
+        self.step = state["step"]
+        self.agent.load_state_dict(state["agent"])
+        self.learner.optimizer.load_state_dict(state["optimizer"])
+        if self.scheduler is not None:
+            self.scheduler.load_state_dict(json.loads(state["scheduler"]))
+        own = state["ranks"][self._ranks.rank]
+        self.collector.load_state_dict(own["collector"], self.step)
+        torch.set_rng_state(own["rng"])
+        if self.device.type == "cuda" and "cuda_rng" in own:
+            torch.cuda.set_rng_state(own["cuda_rng"])
