@@ -1,4 +1,4 @@
-"""A ladder of stages: up on a rolling accuracy, down on a collapse, with earlier stages mixed in."""
+"""A ladder of stages: up on a rolling accuracy, down on a collapse, earlier stages mixed in."""
 
 from collections import deque
 from collections.abc import Mapping, Sequence

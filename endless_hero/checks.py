@@ -97,8 +97,9 @@ def check(name: str, value: Any, kind: Kind) -> Any:
 
 
 def suggest(typo: Any, names: Iterable[str]) -> str:
-    nearest = difflib.get_close_matches(str(typo)[:100].lower(), list(names), n=1)
-    return f" (did you mean {nearest[0]!r}?)" if nearest else ""
+    by_lower_case = {name.lower(): name for name in names}
+    nearest = difflib.get_close_matches(str(typo)[:100].lower(), by_lower_case, n=1)
+    return f" (did you mean {by_lower_case[nearest[0]]!r}?)" if nearest else ""
 
 
 def check_name(what: str, name: Any, known: Iterable[str]) -> None:

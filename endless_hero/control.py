@@ -55,7 +55,8 @@ def check_mask(name: str, mask: Any, count: int) -> np.ndarray:
     flags = np.array(mask)
     if flags.dtype != bool or flags.shape != (count,):
         raise UserError(
-            f"{name} must hold {count} bools, one for each game, not {flags.dtype} of shape {flags.shape}"
+            f"{name} must hold {count} bools, one for each game, "
+            f"not {flags.dtype} of shape {flags.shape}"
         )
     return flags
 

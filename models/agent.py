@@ -13,7 +13,7 @@ from endless_hero.models.heads import Choices, PolicyHead
 
 
 class Inputs(NamedTuple):
-    """What an agent is given, as time x batch. At a start the last action and reward are ignored."""
+    """All time x batch. At an episode's start, the last action and reward are ignored."""
 
     observations: Tensor
     starts: Tensor

@@ -96,14 +96,14 @@ class PictureEncoder(Encoder):
         planes = rearrange(frames, "n h w c -> n c h w")
         if any(self.padding):
             planes = functional.pad(planes, self.padding)
-        return planes.to(torch.float32, copy=True)
+        return planes.float()
 
     def forward(self, frames: Tensor) -> Tensor:
-        # Scaling the few weights is much cheaper than scaling the many pixels.
-        weight, bias = self.patches.weight / 255, self.patches.bias
-        patches = functional.conv2d(
-            self._planes(frames).sub_(self.mean), weight, bias, stride=PATCH
-        ).relu()
+        # The convolution is linear, so scale its few weights and centre its few outputs, not
+        # the many pixels.
+        weight = self.patches.weight / 255
+        centre = functional.conv2d(self.mean, weight, -self.patches.bias, stride=PATCH)  # type: ignore[operator]
+        patches = (functional.conv2d(self._planes(frames), weight, stride=PATCH) - centre).relu()
         return self.layer(rearrange(patches, "n c h w -> n (h w c)")).relu()
 
     def make_decoder(self, width: int) -> nn.Module:

@@ -40,7 +40,7 @@ class Choices:
 
 
 class PolicyHead(nn.Module):
-    """`counts` gives each entry's number of choices. All but the first start `bias` nats likelier."""
+    """`counts` gives each entry's number of choices. `bias` is added to all but the first."""
 
     offsets: Tensor
 

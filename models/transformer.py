@@ -1,4 +1,4 @@
-"""A Transformer-XL style core: a sliding window of cached keys and values, and relative positions."""
+"""A Transformer-XL style core: a sliding window of cached keys and values, relative positions."""
 
 import torch
 from einops import rearrange

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
+
 from endless_hero.checks import (
     Choice,
     Flag,
@@ -58,7 +60,7 @@ class TrainConfig:
     )
 
     steps: int = setting(
-        400_000, Whole(1, 10**12), "Env steps over all ranks, rounded up to whole rollouts."
+        250_000, Whole(1, 10**12), "Env steps over all ranks, rounded up to whole rollouts."
     )
     seed: int = setting(0, Whole(0, 2**63 - 1), "Seeds the weights, the songs and every draw.")
     num_envs: int = setting(64, Whole(1, 65_536), "Games on each rank.")
@@ -71,7 +73,9 @@ class TrainConfig:
     epochs: int = setting(2, Whole(1, 1_000), "Passes over each rollout.")
     learning_rate: float = setting(5e-4, Number(0, 10), "Adam's step size.")
     decay_share: float = setting(
-        0.3, _SHARE, "The last share of the run, over which the learning rate falls to 0."
+        0.3,
+        _SHARE,
+        "The last share of the run, over which the learning rate and both bonuses fall to 0.",
     )
     gamma: float = setting(
         0.5, _SHARE, "Discount. Rewards here follow actions at once, so it is low."
@@ -80,11 +84,17 @@ class TrainConfig:
     clip: float = setting(
         0.2, Number(0, 10), "PPO's limit on the change in an action's probability."
     )
-    entropy_weight: float = setting(0.01, _WEIGHT, "Weight of the entropy bonus.")
-    barrier_weight: float = setting(
-        0.0,
+    advantage_floor: float = setting(
+        0.5,
         _WEIGHT,
-        "Weight of a log barrier that keeps every action possible, so no lane is given up for good.",
+        "Advantages are divided by their spread, or by this if it is larger. Without a floor, an "
+        "agent that rarely strikes finds each penalty huge, and falls silent.",
+    )
+    entropy_weight: float = setting(0.0, _WEIGHT, "Weight of the entropy bonus.")
+    barrier_weight: float = setting(
+        0.01,
+        _WEIGHT,
+        "Weight of a log barrier that keeps every action possible, so no lane is given up.",
     )
     value_weight: float = setting(0.5, _WEIGHT, "Weight of the critic's loss.")
     ground_truth_weight: float = setting(
@@ -124,6 +134,9 @@ SETTINGS = settings_of(TrainConfig)
 FOREIGN_DEFAULTS = {
     "curriculum": "none",
     "action_bias": 0.0,
+    "advantage_floor": 0.0,
+    "entropy_weight": 0.01,
+    "barrier_weight": 0.0,
     "gamma": 0.99,
     "gae_lambda": 0.95,
     "rollout_steps": 64,
@@ -145,8 +158,13 @@ def read_source(source: str | Path) -> dict[str, Any]:
         raise UserError(
             f"{path} is larger than {MAX_CONFIG_BYTES // 2**20} MiB, the limit for settings"
         )
+    text = charset_normalizer.from_path(
+        path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
+    ).best()
+    if text is None:
+        raise UserError(f"{path} is not a text file")
     try:
-        settings = tomllib.loads(path.read_text("utf-8-sig"))
+        settings = tomllib.loads(str(text))
         version = settings.pop("format", CONFIG_FORMAT)
         if version != CONFIG_FORMAT:
             raise UserError(f"it has format {version!r}; this release reads format {CONFIG_FORMAT}")
@@ -166,7 +184,7 @@ def check_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def lay_over(base: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Tables merge key by key, but arguments do not outlive the model or curriculum they were for."""
+    """Tables merge key by key, but a new model or curriculum drops the old one's arguments."""
     merged = dict(base)
     for part in ("model", "curriculum"):
         before = base.get(part, SETTINGS[part]["default"])

@@ -52,7 +52,7 @@ def make_games(task: Task, count: int, **extra: Any) -> "Games":
 
 
 class Games:
-    """With autoreset off there is no filler step to leave out, and no final observation to recover."""
+    """With autoreset off there is no filler step to skip, nor a final observation to recover."""
 
     def __init__(self, envs: VectorEnv, reset_options: Mapping[str, Any]) -> None:
         from endless_hero.vector_env import HeroVectorEnv

@@ -31,8 +31,8 @@ class Player:
                 self.run = RunFolder(source)
             elif ":" not in self.name:
                 raise UserError(
-                    f"{self.name!r} is not a bot{suggest(source, BOTS)}, a run folder or module:Class; "
-                    f"the bots are {', '.join(BOTS)}"
+                    f"{self.name!r} is not a bot{suggest(source, BOTS)}, a run folder or "
+                    f"module:Class; the bots are {', '.join(BOTS)}"
                 )
 
     @property
@@ -47,7 +47,7 @@ class Player:
         options: Mapping[str, Any] | None = None,
         env_args: Mapping[str, Any] | None = None,
     ) -> Task:
-        """What to play: for a run, its own task and its curriculum's target, under what is asked."""
+        """What is asked, laid over a run's own task and its curriculum's target."""
         own = self.run.config().task if self.run else Task("Hero-v0")
         options, inherited = dict(options or {}), dict(own.options)
         if self.run and "difficulty" not in options:

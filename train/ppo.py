@@ -17,6 +17,7 @@ class Ppo:
         self, config: TrainConfig, agent: Agent, ranks: Ranks, truth_space: spaces.Box | None
     ) -> None:
         self._config, self._agent, self._ranks = config, agent, ranks
+        self._decay = 1.0
         self._parameters = list(agent.parameters())
         self.optimizer = torch.optim.Adam(
             self._parameters, config.learning_rate, eps=1e-5, fused=True
@@ -31,10 +32,8 @@ class Ppo:
     def update(self, rollout: Rollout, share_done: float) -> dict[str, float]:
         """Learn from a rollout. Returns the mean of each figure over the minibatches."""
         config = self._config
-        learning_rate = config.learning_rate * min(
-            1.0, (1 - share_done) / max(config.decay_share, 1e-12)
-        )
-        self.optimizer.param_groups[0]["lr"] = learning_rate
+        self._decay = min(1.0, (1 - share_done) / max(config.decay_share, 1e-12))
+        learning_rate = self.optimizer.param_groups[0]["lr"] = config.learning_rate * self._decay
         history = []
         for _ in range(config.epochs):
             order = torch.randperm(config.num_envs).to(self._agent.device)
@@ -51,7 +50,7 @@ class Ppo:
         log_ratio = choices.log_prob(batch.actions) - batch.log_probs
         ratio = log_ratio.exp()
         spread, mean = torch.std_mean(batch.advantages, correction=0)
-        advantages = (batch.advantages - mean) / (spread + 1e-8)
+        advantages = (batch.advantages - mean) / spread.clamp(min=max(config.advantage_floor, 1e-8))
         # L = -min(ratio A, clip(ratio) A)
         clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
         figures = {
@@ -60,9 +59,9 @@ class Ppo:
             "entropy": choices.entropy().mean(),
         }
         loss = figures["policy_loss"] + config.value_weight * figures["value_loss"]
-        loss = loss - config.entropy_weight * figures["entropy"]
+        loss = loss - self._decay * config.entropy_weight * figures["entropy"]
         if config.barrier_weight:
-            loss = loss + config.barrier_weight * choices.barrier().mean()
+            loss = loss + self._decay * config.barrier_weight * choices.barrier().mean()
         if agent.truth is not None:
             errors = self._truth_loss(agent.truth(features), batch.truths, reduction="none").mean(
                 dim=-1

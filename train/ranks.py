@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 import torch
 from torch import distributed
 
+from endless_hero.train.errors import TrainingInterrupted
+
 Value = TypeVar("Value")
 
 
@@ -58,5 +60,11 @@ def join_ranks() -> Iterator[Ranks]:
         yield Ranks(
             distributed.get_rank(), distributed.get_world_size(), int(os.environ["LOCAL_RANK"])
         )
+    except TrainingInterrupted:
+        distributed.barrier()
+        raise
+    else:
+        # Or gloo's thread may still hold the last message's tensors as Python exits, and abort.
+        distributed.barrier()
     finally:
         distributed.destroy_process_group()

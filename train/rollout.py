@@ -23,7 +23,7 @@ from endless_hero.train.seeds import Purpose, derive_seed
 
 @dataclass
 class Rollout:
-    """All but `first_state` are time x batch. Every step is a real one: none is padding or filler."""
+    """All but `first_state` are time x batch. Every step is real: none is padding or filler."""
 
     inputs: Inputs
     first_state: State

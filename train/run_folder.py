@@ -173,5 +173,5 @@ class RunFolder:
 
 def _cannot_write(path: Path, error: OSError) -> TrainingFailed:
     return TrainingFailed(
-        f"cannot write {path}: {error.strerror}. Earlier checkpoints are intact; mend that and resume"
+        f"cannot write {path}: {error.strerror}. Earlier checkpoints are intact, so you can resume"
     )

@@ -155,7 +155,8 @@ class _Session:
                 if stop:
                     raise TrainingInterrupted(
                         f"stopped and saved at step {trainer.step:,}; go on with: "
-                        f"endless-hero train --resume --run-dir {shlex.quote(str(self._folder.path))}",
+                        "endless-hero train --resume --run-dir "
+                        + shlex.quote(str(self._folder.path)),
                         int(stop),
                     )
 

@@ -55,7 +55,7 @@ class Trainer:
             )
 
     def iterate(self) -> dict[str, float]:
-        """Collect one rollout and learn from it. Returns a row of metrics, the same on all ranks."""
+        """Collect one rollout and learn from it. Returns the metrics of all ranks."""
         rollout, results = self.collector.collect(self.step)
         learning = self.learner.update(rollout, self.step / self.config.steps)
         self._recentre(rollout.inputs.observations[-1])
@@ -99,7 +99,7 @@ class Trainer:
         return self.scheduler.metrics()
 
     def state_dict(self) -> dict[str, Any]:
-        """Tensors and plain values only, so that it loads with `weights_only`. All ranks must call."""
+        """Only tensors and plain values, for `weights_only`. All ranks must call this."""
         own = {"collector": self.collector.state_dict(), "rng": torch.get_rng_state()}
         if self.device.type == "cuda":
             own["cuda_rng"] = torch.cuda.get_rng_state()
@@ -114,7 +114,8 @@ class Trainer:
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         if len(state["ranks"]) != self._ranks.count:
             raise UserError(
-                f"the run was trained on {len(state['ranks'])} ranks and cannot resume on {self._ranks.count}"
+                f"the run was trained on {len(state['ranks'])} ranks, "
+                f"and cannot resume on {self._ranks.count}"
             )
         self.step = state["step"]
         self.agent.load_state_dict(state["agent"])

@@ -73,7 +73,8 @@ def default_text(name: str, setting: Mapping[str, Any]) -> str:
 def _options_help() -> str:
     lines = ["reset options, for --option (a list such as [4,8] draws one value each episode):"]
     for name, option in OPTIONS.items():
-        text = f"{name:<18}{option['doc']} Takes {option['kind']}; default: {default_text(name, option)}."
+        default = default_text(name, option)
+        text = f"{name:<18}{option['doc']} Takes {option['kind']}; default: {default}."
         lines.append(textwrap.fill(text, 98, initial_indent="  ", subsequent_indent=" " * 20))
     return "\n".join(lines)
 

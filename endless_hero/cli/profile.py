@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--delays", "hidden_steps", DELAYS),
         ("--riff-lengths", "riff_length", RIFF_LENGTHS),
     ):
-        doc = f"Values of {option}; give none to skip the sweep. Default: {' '.join(map(str, values))}."
+        doc = f"Values of {option}; none skips it. Default: {' '.join(map(str, values))}."
         parser.add_argument(flag, type=int, nargs="*", default=values, metavar="N", help=doc)
     parser.add_argument(
         "--plot",

@@ -98,7 +98,7 @@ def standing_notes(game: Game, row: int) -> int:
 def show_rows(
     game: Game, screen: Screen, end_row: int, farthest: int, lanes: int, by_light: bool
 ) -> None:
-    """Show the rows before `end_row`, up to a distance, in these lanes, or in the lit ones of them."""
+    """Show the rows before `end_row`, up to a distance, in these lanes or the lit ones of them."""
     # With no window, a row is already closed when it stands on the strike line.
     for row in range(max(0, game.closed_rows - 1), end_row):
         distance = due_step(game.rules, row) - game.time

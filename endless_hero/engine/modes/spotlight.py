@@ -100,7 +100,7 @@ def _drift(game: Game, random: int, lane: int) -> int:
 
 @rule
 def _turn_lights(game: Game) -> None:
-    """Aim each light from this turning point straight at the next. Inert lanes are lit throughout."""
+    """Aim each light straight at its next turning point. Inert lanes are lit throughout."""
     rules = game.rules
     turn = game.time // rules.light_period
     random, nearest, size = _turning_point(game, turn)

@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+TYPED := build/typed
+
+.PHONY: train test lint check-install peers docs
+
+train: .venv/.core
+	$(BIN)/endless-hero train
+
+test: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 --quiet
+
+# mypy does not follow package-dir, so it gets a copy laid out as the wheel is.
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf $(TYPED) && mkdir -p $(TYPED)
+	cp -R endless_hero $(TYPED)/ && cp -R curricula models train $(TYPED)/endless_hero/
+	cd $(TYPED) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache endless_hero
+
+check-install: .venv/.dev
+	$(BIN)/python tools/check_install.py $(TRAIN_FLAGS)
+
+docs: .venv/.dev
+	$(BIN)/python tools/write_tables.py
+
+peers: .venv/.core .peers/memory-gym/.ready .peers/envpool/.ready
+	$(BIN)/python benchmarks/peers.py --memory-gym .peers/memory-gym/bin/python --envpool .peers/envpool/bin/python
+
+.venv/.core: pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(INSTALL) torch==2.13.0 --editable .
+	touch $@
+
+.venv/.dev: .venv/.core
+	$(INSTALL) --editable ".[dev]"
+	touch $@
+
+# Each peer has a venv of its own: memory-gym pins an old Gymnasium.
+.peers/memory-gym/.ready: PEER := memory-gym==1.0.2
+.peers/envpool/.ready: PEER := envpool==1.2.5
+.peers/%/.ready:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet $(PEER)
+	touch $@

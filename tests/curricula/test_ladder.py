@@ -1,0 +1,62 @@
+import json
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from endless_hero.curricula import EpisodeResult, Ladder
+
+
+def feed(ladder, accuracy, count, stage=None):
+    for _ in range(count):
+        options = ladder.stages[ladder.stage if stage is None else stage]
+        ladder.record(EpisodeResult(options, 0, {"accuracy": accuracy}, 0.0, 1))
+    return ladder.stage
+
+
+def test_it_promotes_on_a_full_window_at_the_threshold_and_stops_at_the_top():
+    ladder = Ladder(window=4, promote_at=0.75)
+    assert feed(ladder, 1.0, 3) == 0
+    assert feed(ladder, 0.0, 1) == 1
+    assert feed(ladder, 0.7, 50) == 1
+    assert feed(ladder, 1.0, 50) == 3
+
+
+def test_it_demotes_on_a_collapse_but_gives_a_new_stage_time():
+    ladder = Ladder(window=4, patience=10)
+    feed(ladder, 1.0, 8)
+    assert feed(ladder, 0.0, 9) == 2
+    assert feed(ladder, 0.0, 1) == 1
+    assert feed(ladder, 0.0, 99) == 0
+
+
+def test_earlier_stages_keep_their_share_and_do_not_move_the_ladder():
+    ladder, rng = Ladder(window=4, review_share=0.3), np.random.default_rng(0)
+    feed(ladder, 1.0, 8)
+    assert feed(ladder, 1.0, 99, stage=0) == 2
+    mix = Counter(ladder.propose(0, rng)["difficulty"] for _ in range(10_000))
+    assert mix == pytest.approx({"easy": 1_500, "medium": 1_500, "hard": 7_000}, abs=150)
+
+
+def test_it_resumes_exactly_through_json():
+    ladder, resumed = Ladder(window=4), Ladder(window=4)
+    feed(ladder, 0.9, 7)
+    resumed.load_state_dict(json.loads(json.dumps(ladder.state_dict())))
+    assert resumed.metrics() == ladder.metrics()
+    assert feed(resumed, 0.9, 1) == 2
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        ({"stages": []}, "one or more"),
+        ({"stages": ["easy"]}, "a stage must be a table"),
+        ({"stages": [{}, {}]}, "listed twice"),
+        ({"demote_at": 0.9}, "must be below promote_at"),
+        ({"window": 0}, "window must be"),
+        ({"metric": "acuracy"}, "did you mean 'accuracy'"),
+    ],
+)
+def test_bad_arguments_are_named(args, message):
+    with pytest.raises(ValueError, match=message):
+        feed(Ladder(**args), 1.0, 1)

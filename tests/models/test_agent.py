@@ -1,0 +1,50 @@
+import math
+
+import pytest
+import torch
+
+from endless_hero.models import Mlp
+from endless_hero.models.agent import Agent, Inputs
+from endless_hero.models.encoders import PictureEncoder, VectorEncoder
+from endless_hero.models.heads import PolicyHead
+
+
+def test_choices_of_unequal_counts_on_paper():
+    torch.manual_seed(0)
+    choices = PolicyHead(4, [2, 3], bias=math.log(2))(torch.zeros(30_000, 4))  # chances 1:2, 1:2:2
+    actions = choices.sample()
+    assert (actions[:, 0].bincount() / 30_000).tolist() == pytest.approx([1 / 3, 2 / 3], abs=0.01)
+    assert (actions[:, 1].bincount() / 30_000).tolist() == pytest.approx([0.2, 0.4, 0.4], abs=0.01)
+    assert choices.log_prob(torch.tensor([[1, 0]] * 30_000))[0].item() == pytest.approx(
+        math.log(2 / 15)
+    )
+    chances = torch.tensor([1 / 3, 2 / 3, 0.2, 0.4, 0.4])
+    assert choices.entropy()[0].item() == pytest.approx(-(chances * chances.log()).sum())
+    assert choices.barrier()[0].item() == pytest.approx(
+        -chances[:2].log().mean() - chances[2:].log().mean()
+    )
+
+
+def test_the_last_action_and_reward_count_except_at_a_start():
+    agent = Agent(VectorEncoder(3, 8), Mlp(8), 8, [2], last_action=True, last_reward=True)
+
+    def value(start, action, reward):
+        inputs = Inputs(
+            torch.ones(1, 1, 3),
+            torch.tensor([[start]]),
+            torch.tensor([[[action]]]),
+            torch.tensor([[reward]]),
+        )
+        return agent(inputs, agent.initial_state(1)).values.item()
+
+    assert value(True, 0, 0.0) == value(True, 1, 5.0)
+    assert len({value(False, 0, 0.0), value(False, 1, 0.0), value(False, 0, 5.0)}) == 3
+
+
+def test_centring_removes_what_every_frame_shares():
+    torch.manual_seed(0)
+    plain, centred = PictureEncoder(25, 31, 3, 8), PictureEncoder(25, 31, 3, 8)
+    centred.load_state_dict(plain.state_dict())
+    frames, background = torch.randint(0, 99, (2, 1, 25, 31, 3), dtype=torch.uint8)
+    centred.recentre(background, 1.0)
+    torch.testing.assert_close(centred(frames + background), plain(frames))

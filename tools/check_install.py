@@ -1,0 +1,69 @@
+"""Install the last commit as a wheel and from a git URL, and run the main job with each.
+
+Each runs from an empty folder, and from one that holds a user's own train.py and models/.
+Arguments are passed on to `endless-hero train`.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import venv
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+TRAP = "raise SystemExit('a file of the user was imported in place of ours')\n"
+
+
+def install(requirement: str, place: Path) -> Path:
+    """A fresh venv that borrows this one's dependencies, but not its editable install."""
+    venv.create(place, with_pip=True)
+    packages = Path(sysconfig.get_path("purelib", vars={"base": str(place)}))
+    pip = [str(place / "bin" / "pip"), "install", "--quiet", "--no-deps", requirement]
+    subprocess.run(pip, check=True)
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    installed = {path.name for path in packages.iterdir()}
+    if (
+        installed & {"models", "train", "curricula", "tests"}
+        or not (packages / "endless_hero/train/presets").is_dir()
+    ):
+        raise SystemExit(f"{requirement} installed the wrong folders: {sorted(installed)}")
+    return place / "bin"
+
+
+def train(command: list[str], folder: Path) -> None:
+    environment = {**os.environ, "WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
+    arguments = [*command, "train", "--json", *sys.argv[1:]]
+    summary = json.loads(subprocess.check_output(arguments, cwd=folder, env=environment))
+    if not all((folder / summary[name]).is_file() for name in ("curve", "gif")):
+        raise SystemExit(f"the run in {folder} left no curve or no GIF")
+    accuracy = summary["evaluation"]["expert"]["means"]["accuracy"]
+    print(f"{folder.name}: {summary['steps']:,} steps, {accuracy:.1%} on expert", flush=True)
+
+
+def main(scratch: Path) -> None:
+    source = scratch / "source"
+    subprocess.run(["git", "clone", "--quiet", REPOSITORY, source], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "build", "--outdir", scratch, source],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
+    ways = {"wheel": str(next(scratch.glob("*.whl"))), "git": f"git+{source.as_uri()}"}
+    for way, requirement in ways.items():
+        programs = install(requirement, scratch / way)
+        empty, crowded = scratch / f"{way}-empty", scratch / f"{way}-crowded"
+        empty.mkdir()
+        (crowded / "models").mkdir(parents=True)
+        for name in ("train.py", "models/__init__.py"):
+            (crowded / name).write_text(TRAP)
+        train([str(programs / "endless-hero")], empty)
+        # With -m, Python puts the user's folder first on the path.
+        train([str(programs / "python"), "-m", "endless_hero"], crowded)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
