@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 TYPED := build/typed
 
-.PHONY: train test lint check-install peers docs
+.PHONY: train test lint check-install peers docs gifs
 
 train: .venv/.core
 	$(BIN)/endless-hero train
@@ -15,6 +15,7 @@ test: .venv/.dev
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/python tools/write_tables.py --check
 	rm -rf $(TYPED) && mkdir -p $(TYPED)
 	cp -R endless_hero $(TYPED)/ && cp -R curricula models train $(TYPED)/endless_hero/
 	cd $(TYPED) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache endless_hero
@@ -24,6 +25,14 @@ check-install: .venv/.dev
 
 docs: .venv/.dev
 	$(BIN)/python tools/write_tables.py
+
+GIF = $(BIN)/endless-hero watch reader --scale 0.6 --overwrite --gif docs/media/$(1).gif --env $(2)
+gifs: .venv/.core
+	$(call GIF,hero,Hero-v0) --option difficulty=medium --seconds 5
+	$(call GIF,blind,BlindHero-v0) --option hidden_steps=8 --seconds 6
+	$(call GIF,echo,EchoHero-v0)
+	$(call GIF,mystery,MysteryHero-v0)
+	$(call GIF,spotlight,SpotlightHero-v0) --option difficulty=medium --seconds 6
 
 peers: .venv/.core .peers/memory-gym/.ready .peers/envpool/.ready
 	$(BIN)/python benchmarks/peers.py --memory-gym .peers/memory-gym/bin/python --envpool .peers/envpool/bin/python

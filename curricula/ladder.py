@@ -11,6 +11,7 @@ from endless_hero.checks import Number, Table, Text, UserError, Whole, check, ch
 from endless_hero.curricula.scheduler import EpisodeResult
 from endless_hero.options import DIFFICULTIES
 
+EASY_TO_EXPERT = tuple({"difficulty": name} for name in DIFFICULTIES)
 _ANY_SCORE = Number(-1_000_000_000, 1_000_000_000)
 
 
@@ -24,7 +25,7 @@ class Ladder:
 
     def __init__(
         self,
-        stages: Sequence[Mapping[str, Any]] = tuple({"difficulty": name} for name in DIFFICULTIES),
+        stages: Sequence[Mapping[str, Any]] = EASY_TO_EXPERT,
         metric: str = "accuracy",
         promote_at: float = 0.8,
         demote_at: float = 0.1,

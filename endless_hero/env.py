@@ -9,8 +9,8 @@ from gymnasium.error import ResetNeeded
 
 from endless_hero import spaces, state
 from endless_hero.batch import Batch, check_seed
-from endless_hero.engine.records import BEGIN, REPORT
-from endless_hero.info import single_outcome
+from endless_hero.engine.records import BEGIN
+from endless_hero.info import SingleReport
 from endless_hero.plan import make_plan
 from endless_hero.rendering import RENDER_MODES, Renderer
 
@@ -38,7 +38,7 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
         self.render_mode = self._renderer.mode
         self.metadata = {**self.metadata, "render_fps": self.batch.first_frame_rate}
         self._discrete = isinstance(self.action_space, gym.spaces.Discrete)
-        self._commands, self._reports = np.zeros(1, np.int64), np.zeros(1, REPORT)
+        self._commands, self._report = np.zeros(1, np.int64), SingleReport()
         self._playing = False
 
     def reset(
@@ -70,8 +70,8 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
         batch = self.batch
         self._commands[0] = command
         observations = batch.empty_observations()
-        batch.play(self._commands, self._reports, observations)
-        reward, terminated, truncated, info = single_outcome(self._reports, batch.drawn)
+        batch.play(self._commands, self._report.array, observations)
+        reward, terminated, truncated, info = self._report.read(batch.drawn)
         self._playing = not (terminated or truncated)
         return observations[0], reward, terminated, truncated, info
 

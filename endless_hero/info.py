@@ -22,59 +22,71 @@ FINAL_KEYS = (
     "memory_span",
 )
 
-_ALWAYS_KEYS = (*STEP_KEYS, "ground_truth")
-_MASK_KEYS = {key: f"_{key}" for key in _ALWAYS_KEYS + REPLAY_KEYS + FINAL_KEYS}
-_FIELDS = REPORT.names or ()
-_step_fields = operator.itemgetter(
-    *map(
-        _FIELDS.index, ("reward", "terminated", "truncated", "at_edge", "ground_truth", *STEP_KEYS)
-    )
+
+def _group(
+    holders: str, keys: tuple[str, ...]
+) -> tuple[str, tuple[str, ...], Any, tuple[str, ...]]:
+    return holders, keys, operator.itemgetter(*keys), tuple(f"_{key}" for key in keys)
+
+
+# The flag that says which games have a group of keys. Each group's holders are among the last's.
+_GROUPS = (
+    _group("played", (*STEP_KEYS, "ground_truth")),
+    _group("at_edge", REPLAY_KEYS),
+    _group("ended", FINAL_KEYS),
 )
 
 
-def single_outcome(
-    reports: np.ndarray, drawn: Mapping[int, dict[str, Any]]
-) -> tuple[float, bool, bool, dict[str, Any]]:
-    """The reward, the two end flags and the info of a batch of one."""
-    values = reports.item()
-    reward, terminated, truncated, at_edge, truth, hits, score, progress, known = _step_fields(
-        values
-    )
-    info = {
-        "hits": hits,
-        "score": score,
-        "progress": progress,
-        "ground_truth": truth.copy(),
-        "ground_truth_known": known,
-    }
-    if at_edge:
-        report = dict(zip(_FIELDS, values, strict=True))
-        for key in REPLAY_KEYS + FINAL_KEYS if report["ended"] else REPLAY_KEYS:
-            info[key] = report[key]
-        info |= drawn.get(0, {})
-    return reward, terminated, truncated, info
+class SingleReport:
+    """The report of a batch of one, reused from step to step, with views that are quick to read."""
+
+    def __init__(self) -> None:
+        self.array = np.zeros(1, REPORT)
+        self._step: Any = self.array[["reward", "terminated", "truncated", "at_edge", *STEP_KEYS]]
+        self._replay, self._final = self.array[list(REPLAY_KEYS)], self.array[list(FINAL_KEYS)]
+        self._truth = self.array["ground_truth"][0]
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return SingleReport, ()  # copied views would no longer share the array
+
+    def read(self, drawn: Mapping[int, dict[str, Any]]) -> tuple[float, bool, bool, dict[str, Any]]:
+        """The reward, the two end flags and the info."""
+        reward, terminated, truncated, at_edge, hits, score, progress, known = self._step.item()
+        info = {
+            "hits": hits,
+            "score": score,
+            "progress": progress,
+            "ground_truth": self._truth.copy(),
+            "ground_truth_known": known,
+        }
+        if at_edge:
+            info.update(zip(REPLAY_KEYS, self._replay.item(), strict=True))
+            info.update(drawn.get(0, ()))
+        if terminated or truncated:
+            info.update(zip(FINAL_KEYS, self._final.item(), strict=True))
+        return reward, terminated, truncated, info
 
 
-def batch_info(
-    reports: np.ndarray, drawn: Mapping[int, dict[str, Any]], mask: np.ndarray
-) -> dict[str, Any]:
-    """The masked games' info in Gymnasium's vector form, where `_key` says who has `key`.
+def batch_info(reports: np.ndarray, drawn: Mapping[int, dict[str, Any]]) -> dict[str, Any]:
+    """Info in Gymnasium's vector form, where `_key` says which games have `key`.
 
-    Reports outside the mask must be zero. The values are views: nothing writes to `reports` again.
+    The values are views: nothing writes to `reports` again.
     """
-    at_edge, ended = reports["at_edge"], reports["ended"]
-    info = {}
-    for keys, holders in (_ALWAYS_KEYS, mask), (REPLAY_KEYS, at_edge), (FINAL_KEYS, ended):
-        if holders is not mask and not np.count_nonzero(holders):
+    info: dict[str, Any] = {}
+    for flag, keys, columns, mask_keys in _GROUPS:
+        holders = reports[flag]
+        if info and not np.count_nonzero(holders):
             break
-        for key in keys:
-            info[key], info[_MASK_KEYS[key]] = reports[key], holders
-    for index in np.flatnonzero(at_edge).tolist() if drawn else ():
+        info.update(zip(keys, columns(reports), strict=True))
+        info.update(dict.fromkeys(mask_keys, holders))
+    for index in np.flatnonzero(reports["at_edge"]).tolist() if drawn else ():
         for key, value in drawn.get(index, {}).items():
             if key not in info:
                 text = isinstance(value, str)
-                info[key] = np.full(len(mask), None if text else 0, object if text else type(value))
-                info["_" + key] = np.zeros(len(mask), bool)
+                info[key] = np.full(
+                    len(reports), None if text else 0, object if text else type(value)
+                )
+                info["_" + key] = np.zeros(len(reports), bool)
             info[key][index], info["_" + key][index] = value, True
     return info
 

@@ -56,29 +56,27 @@ def lanes_of_action(action: Any, discrete: bool) -> int:
         ) from None
 
 
-def lanes_of_actions(actions: Any, count: int, discrete: bool) -> np.ndarray:
+def read_actions(actions: Any, discrete: bool, strikes: np.ndarray) -> None:
+    """Check a batch of actions, and write each game's set of lanes into `strikes`."""
+    count = len(strikes)
     shape = (count,) if discrete else (count, LANES)
     try:
-        values = np.asarray(actions)
+        whole = values = np.asarray(actions)
     except ValueError:
         raise UserError(f"actions must have shape {shape}, but their lengths differ") from None
-    if values.shape != shape or values.dtype.kind not in "biuf":
+    kind = values.dtype.kind
+    if values.shape != shape or kind not in "biuf":
         raise UserError(
             f"actions must be numbers of shape {shape}, not {values.dtype} of shape {values.shape}"
         )
-    if (
-        values.dtype.kind == "f"
-    ):  # what is not a small whole number becomes -1, and is refused below
+    if kind == "f":  # what is not a small whole number becomes -1, and is refused below
         whole = np.where((values == values.round()) & (abs(values) < 32), values, -1)
-    else:
-        whole = values
-    strikes = np.empty(count, np.int64)
-    game = pack_strikes(np.ascontiguousarray(whole, np.int64).reshape(count, -1), strikes)
+    whole = np.ascontiguousarray(whole, np.int64)
+    game = pack_strikes(whole[:, None] if discrete else whole, strikes)
     if game < count:
         raise UserError(
             f"the action of game {game} must be {_describe(discrete)}, not {values[game]}"
         )
-    return strikes
 
 
 def actions_of_lanes(lanes: np.ndarray, space: spaces.Space[Any]) -> np.ndarray:

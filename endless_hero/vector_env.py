@@ -62,7 +62,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
             "autoreset_mode": autoreset_mode,
         }
         self._discrete = isinstance(self.single_action_space, gym.spaces.Discrete)
-        self._everyone = np.ones(self.num_envs, bool)
+        self._strikes = np.zeros(self.num_envs, np.int64)
         self._reused = None if check("copy", copy, Flag()) else self.batch.empty_observations()
 
     def reset(
@@ -72,7 +72,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         options: dict[str, Any] | None = None,
     ) -> tuple[np.ndarray, dict[str, Any]]:
         seeds = self._seeds(seed)
-        mask = self._everyone.copy()
+        mask = np.ones(self.num_envs, bool)
         if isinstance(options, Mapping) and "reset_mask" in options:
             options = dict(options)
             mask = check_mask("reset_mask", options.pop("reset_mask"), self.num_envs)
@@ -98,19 +98,19 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         self.metadata["render_fps"] = self._renderer.frame_rate
         if self.render_mode == "human":
             self.render()
-        return observations, batch_info(reports, self.batch.drawn, mask)
+        return observations, batch_info(reports, self.batch.drawn)
 
     def step(self, actions: Any) -> Step:
         batch = self.batch
         batch.require_reset()
-        strikes = spaces.lanes_of_actions(actions, self.num_envs, self._discrete)
+        spaces.read_actions(actions, self._discrete, self._strikes)
         if self.autoreset_mode is AutoresetMode.DISABLED and batch.over.any():
             raise ResetNeeded(
                 f"game {batch.over.argmax()} is over and autoreset is disabled: "
                 "call reset(options={'reset_mask': mask})"
             )
         observations, reports = self._buffer(), np.empty(self.num_envs, REPORT)
-        batch.play(strikes, reports, observations)
+        batch.play(self._strikes, reports, observations)
         rewards = reports["reward"].copy()
         terminated, truncated = reports["terminated"].copy(), reports["truncated"].copy()
         final = {}
@@ -119,7 +119,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
             and (ended := terminated | truncated).any()
         ):
             final = self._restart(ended, reports, observations)
-        info = batch_info(reports, batch.drawn, self._everyone.copy())
+        info = batch_info(reports, batch.drawn)
         info.update(final)
         if self.render_mode == "human":
             self.render()
@@ -131,7 +131,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         """Replace the ended games' reports and observations with new episodes'. Return the old."""
         final_reports = np.zeros_like(reports)
         final_reports[ended] = reports[ended]
-        final_info = batch_info(final_reports, self.batch.drawn, ended.copy())
+        final_info = batch_info(final_reports, self.batch.drawn)
         final_observations = np.full(self.num_envs, None, object)
         for index in np.flatnonzero(ended):
             final_observations[index] = observations[index].copy()

@@ -83,9 +83,9 @@ class PictureEncoder(Encoder):
         super().__init__()
         self.grid = math.ceil(height / PATCH), math.ceil(breadth / PATCH)
         self.padding = 0, -breadth % PATCH, 0, -height % PATCH
-        self.patches = nn.Conv2d(channels, PATCH_CHANNELS, PATCH, stride=PATCH)
+        self.patches = nn.Conv2d(channels, PATCH_CHANNELS, PATCH, stride=PATCH, bias=False)
         nn.init.orthogonal_(self.patches.weight, math.sqrt(2))
-        nn.init.zeros_(self.patches.bias)
+        self.bias = nn.Parameter(torch.zeros(PATCH_CHANNELS, 1, 1))
         self.layer = dense(PATCH_CHANNELS * math.prod(self.grid), width)
         self.mean = nn.Buffer(self._planes(torch.zeros(1, height, breadth, channels)))
 
@@ -102,7 +102,7 @@ class PictureEncoder(Encoder):
         # The convolution is linear, so scale its few weights and centre its few outputs, not
         # the many pixels.
         weight = self.patches.weight / 255
-        centre = functional.conv2d(self.mean, weight, -self.patches.bias, stride=PATCH)  # type: ignore[operator]
+        centre = functional.conv2d(self.mean, weight, stride=PATCH) - self.bias
         patches = (functional.conv2d(self._planes(frames), weight, stride=PATCH) - centre).relu()
         return self.layer(rearrange(patches, "n c h w -> n (h w c)")).relu()
 

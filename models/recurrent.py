@@ -6,17 +6,19 @@ import torch
 from einops import rearrange
 from torch import Tensor, nn
 
+from endless_hero.checks import Whole, check
 from endless_hero.models.core import State
 
 
-def _initialise(rnn: nn.RNNBase, keep_gate: int) -> None:
-    """Orthogonal weights for each gate, and a bias toward keeping what is held."""
+def _initialise(rnn: nn.RNNBase, horizon: int) -> None:
+    """Orthogonal weights, and gates that begin by holding each unit for 2 to `horizon` steps."""
+    keep_bias = torch.empty(rnn.hidden_size).uniform_(1, check("horizon", horizon, Whole(2, 10**6)) - 1).log()
     for name, parameter in rnn.named_parameters():
-        for index, gate in enumerate(parameter.detach().split(rnn.hidden_size)):
-            if name.startswith("weight"):
-                nn.init.orthogonal_(gate)
-            else:
-                gate.fill_(float(index == keep_gate and name.startswith("bias_ih")))
+        gates = parameter.detach().split(rnn.hidden_size)
+        for gate in gates:
+            nn.init.orthogonal_(gate) if name.startswith("weight") else gate.zero_()
+        if name.startswith("bias_ih"):
+            gates[1].copy_(keep_bias)  # the GRU's update gate, and the LSTM's forget gate
 
 
 def _stretches(starts: Tensor) -> list[slice]:
@@ -26,10 +28,10 @@ def _stretches(starts: Tensor) -> list[slice]:
 
 
 class Gru(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, horizon: int = 5) -> None:
         super().__init__()
         self.rnn = nn.GRU(width, width)
-        _initialise(self.rnn, keep_gate=1)
+        _initialise(self.rnn, horizon)
 
     def initial_state(self, batch: int) -> State:
         return (torch.zeros(batch, self.rnn.hidden_size),)
@@ -44,10 +46,10 @@ class Gru(nn.Module):
 
 
 class Lstm(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, horizon: int = 5) -> None:
         super().__init__()
         self.rnn = nn.LSTM(width, width)
-        _initialise(self.rnn, keep_gate=1)
+        _initialise(self.rnn, horizon)
 
     def initial_state(self, batch: int) -> State:
         return torch.zeros(batch, self.rnn.hidden_size), torch.zeros(batch, self.rnn.hidden_size)

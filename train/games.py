@@ -82,6 +82,7 @@ class Games:
 
         Returns all games' observations, and vector infos that between them cover the masked games.
         """
+        resets: list[tuple[np.ndarray, dict[str, Any]]]
         if options is None or self.ours:
             if self.ours and options is not None:
                 self.ours.set_options(options, mask)

@@ -119,7 +119,7 @@ class Collector:
                 final = self._as_inputs(observations, np.zeros_like(cut_short), actions[0], reward)
                 final_values[time] = agent(final, self._state).values[0].cpu().numpy() * cut_short
             if ends[time].any():
-                for game in np.flatnonzero(ends[time]):
+                for game in np.flatnonzero(ends[time]).tolist():
                     endings.append((time, game, self._options[game], info_of_game(info, game)))
                 observations = self._begin(ends[time], step)
             self._inputs = self._as_inputs(observations, ends[time], actions[0], reward)

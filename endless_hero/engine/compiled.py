@@ -13,7 +13,13 @@ from numba.extending import intrinsic
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Nothing here allocates, so reference counting (_nrt) would be pure cost.
-_FLAGS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_FLAGS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+_RULE_FLAGS: dict[str, Any] = _FLAGS | {"forceinline": True, "no_cpython_wrapper": True}
 
 
 def _digest_sources() -> str:
@@ -27,7 +33,7 @@ _SOURCE_DIGEST = _digest_sources()
 
 def rule(function: Function) -> Function:
     """Compile a function that only other compiled code calls."""
-    return cast(Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_FLAGS))
+    return cast(Function, numba.njit(function, **_RULE_FLAGS))
 
 
 @rule
@@ -66,5 +72,5 @@ def _zero_items(_typing: Any, target: Any, to: Any, count: Any) -> Any:
 
 
 # memcpy and memset on contiguous arrays, at flat offsets. Slice assignment goes item by item.
-copy_items: Callable[[Any, int, Any, int, int], None] = intrinsic(_copy_items)
-zero_items: Callable[[Any, int, int], None] = intrinsic(_zero_items)
+copy_items = cast(Callable[[Any, int, Any, int, int], None], intrinsic(_copy_items))
+zero_items = cast(Callable[[Any, int, int], None], intrinsic(_zero_items))

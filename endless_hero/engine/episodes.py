@@ -113,6 +113,7 @@ def obey(
     reports[index] = _EMPTY_REPORT[0]
     if command == LOOK:
         return
+    reports[index].played = True
     if command == BEGIN or game.terminated or game.truncated:
         _begin(games, index, upcoming[index], streams[index], reports[index])
     else:

@@ -144,6 +144,7 @@ class Report:
     reward: float
     terminated: bool
     truncated: bool
+    played: bool  # false for a game that was only drawn
     ended: bool
     at_edge: bool  # the episode began or ended on this step
     ground_truth_known: bool

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections import Counter
+from collections import defaultdict
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def cell_entropies(lanes: int, max_chord: int, density: float) -> tuple[float, .
     """The bits in 0, 1, ... 5 cells of one row. Lanes are alike, so only their number matters."""
     entropies = []
     for cells in range(LANES + 1):
-        chances: dict[int, float] = Counter()
+        chances: dict[int, float] = defaultdict(float)
         for row, chance in row_chances(lanes, max_chord, density).items():
             chances[row % (1 << cells)] += chance
         entropies.append(max(0.0, -sum(p * math.log2(p) for p in chances.values() if p > 0)))

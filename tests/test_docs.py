@@ -1,0 +1,47 @@
+"""The docs' Python runs as written, and their links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from endless_hero.cli import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
+def test_the_python_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec("\n".join(blocks(page, "python")), names)
+    assert names.keys() - {"__builtins__"}
+
+
+def test_the_example_core_curriculum_and_policy_work_from_the_command_line(tmp_path, monkeypatch):
+    page = ROOT / "docs" / "extending.md"
+    (tmp_path / "mine.py").write_text("\n".join(blocks(page, "python")))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    short = " --steps 8000 --num-envs 32 --width 8 --obs-type vector --eval-episodes 1 --no-gif --wandb disabled"
+    for command in blocks(page, "sh")[0].splitlines():
+        assert main((command + short * (" train " in command)).split()[1:]) == 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for path, _, anchor in re.findall(
+        r"\]\(([^)#:]*)(#([^)]*))?\)", page.read_text(encoding="utf-8")
+    ):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]

@@ -1,0 +1,66 @@
+"""Rewrite the generated tables in docs/. With --check, only see if they are current."""
+
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from endless_hero.cli.arguments import default_text
+from endless_hero.floors import guessing_floor
+from endless_hero.options import DIFFICULTIES, IMPLIED, OPTIONS
+from endless_hero.train.config import SETTINGS
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+BLOCK = re.compile(r"<!-- table: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
+
+
+def table(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
+    lines = (header, ["---"] * len(header), *rows)
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def settings_table(settings: Mapping[str, Mapping[str, Any]]) -> str:
+    rows = (
+        (f"`{name}`", default_text(name, own), own["kind"], own["doc"])
+        for name, own in settings.items()
+    )
+    return table(("name", "default", "takes", "meaning"), rows)
+
+
+def floors_table(mode: str, *figures: tuple[str, bool]) -> str:
+    def row(name: str, endless: bool) -> list[str]:
+        floors = (
+            guessing_floor(mode=mode, endless=endless, difficulty=own)[name] for own in DIFFICULTIES
+        )
+        return [
+            f"{'endless' if endless else 'standard'} `{name}`",
+            *(f"{floor:.3g}" for floor in floors),
+        ]
+
+    return table(("floor", *DIFFICULTIES), (row(*figure) for figure in figures))
+
+
+RIFF_FIGURES = ("success", False), ("progress", False), ("progress", True)
+TABLES = {
+    "options": settings_table(OPTIONS),
+    "settings": settings_table(SETTINGS),
+    "difficulties": table(
+        ("`difficulty`", *(f"`{name}`" for name in IMPLIED)),
+        ((name, *values.values()) for name, values in DIFFICULTIES.items()),
+    ),
+    "blind_floors": floors_table("blind", ("accuracy", False)),
+    "echo_floors": floors_table("echo", *RIFF_FIGURES, ("accuracy", False)),
+    "mystery_floors": floors_table("mystery", *RIFF_FIGURES),
+}
+
+if __name__ == "__main__":
+    for page in DOCS.glob("*.md"):
+        text = page.read_text(encoding="utf-8")
+        fresh = BLOCK.sub(
+            lambda found: f"<!-- table: {found[1]} -->\n{TABLES[found[1]]}<!-- end -->", text
+        )
+        if fresh != text and "--check" in sys.argv:
+            raise SystemExit(f"{page.name} has an outdated table: run make docs")
+        if fresh != text:
+            page.write_text(fresh, encoding="utf-8")
