@@ -30,7 +30,8 @@ def test_the_example_core_curriculum_and_policy_work_from_the_command_line(tmp_p
     (tmp_path / "mine.py").write_text("\n".join(blocks(page, "python")))
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    short = " --steps 8000 --num-envs 32 --width 8 --obs-type vector --eval-episodes 1 --no-gif --wandb disabled"
+    short = " --steps 8000 --num-envs 32 --width 8 --obs-type vector"
+    short += " --eval-episodes 1 --no-gif --wandb disabled"
     for command in blocks(page, "sh")[0].splitlines():
         assert main((command + short * (" train " in command)).split()[1:]) == 0
 

@@ -71,7 +71,10 @@ class TrainConfig:
         8, Whole(1, 65_536), "Parts that an epoch splits the games into, at most one a game."
     )
     epochs: int = setting(2, Whole(1, 1_000), "Passes over each rollout.")
-    learning_rate: float = setting(5e-4, Number(0, 10), "Adam's step size.")
+    optimizer: str = setting(
+        "adam", Choice(("adam", "muon")), "muon orthogonalises the hidden matrices' updates."
+    )
+    learning_rate: float = setting(5e-4, Number(0, 10), "The optimiser's step size.")
     decay_share: float = setting(
         0.3,
         _SHARE,
@@ -165,6 +168,8 @@ def read_source(source: str | Path) -> dict[str, Any]:
         raise UserError(f"{path} is not a text file")
     try:
         settings = tomllib.loads(str(text))
+        if not settings:
+            raise UserError("it holds no settings")
         version = settings.pop("format", CONFIG_FORMAT)
         if version != CONFIG_FORMAT:
             raise UserError(f"it has format {version!r}; this release reads format {CONFIG_FORMAT}")

@@ -3,13 +3,26 @@
 import torch
 from gymnasium import spaces
 from torch import Tensor
-from torch.nn import functional
+from torch.nn import Parameter, functional
+from torch.optim import Optimizer
 
 from endless_hero.models.agent import Agent
 from endless_hero.train.config import TrainConfig
 from endless_hero.train.errors import TrainingFailed
+from endless_hero.train.muon import Muon
 from endless_hero.train.ranks import Ranks
 from endless_hero.train.rollout import Rollout
+
+
+def _make_optimizers(config: TrainConfig, parameters: list[Parameter]) -> list[Optimizer]:
+    """Muon, if chosen, takes the hidden matrices. Adam takes all else, such as biases and heads."""
+    matrices: list[Parameter] = []
+    others: list[Parameter] = []
+    for weight in parameters:
+        hidden = weight.ndim == 2 and min(weight.shape) >= config.width
+        (matrices if hidden and config.optimizer == "muon" else others).append(weight)
+    adam = torch.optim.Adam(others, config.learning_rate, eps=1e-5, fused=True)
+    return [adam, Muon(matrices, config.learning_rate)]
 
 
 class Ppo:
@@ -19,9 +32,7 @@ class Ppo:
         self._config, self._agent, self._ranks = config, agent, ranks
         self._decay = 1.0
         self._parameters = list(agent.parameters())
-        self.optimizer = torch.optim.Adam(
-            self._parameters, config.learning_rate, eps=1e-5, fused=True
-        )
+        self.optimizers = _make_optimizers(config, self._parameters)
         is_chance = (
             truth_space is not None and truth_space.low.min() >= 0 and truth_space.high.max() <= 1
         )
@@ -33,7 +44,9 @@ class Ppo:
         """Learn from a rollout. Returns the mean of each figure over the minibatches."""
         config = self._config
         self._decay = min(1.0, (1 - share_done) / max(config.decay_share, 1e-12))
-        learning_rate = self.optimizer.param_groups[0]["lr"] = config.learning_rate * self._decay
+        learning_rate = config.learning_rate * self._decay
+        for optimizer in self.optimizers:
+            optimizer.param_groups[0]["lr"] = learning_rate
         history = []
         for _ in range(config.epochs):
             order = torch.randperm(config.num_envs).to(self._agent.device)
@@ -81,7 +94,7 @@ class Ppo:
         return loss, figures
 
     def _descend(self, loss: Tensor, figures: dict[str, Tensor]) -> Tensor:
-        self.optimizer.zero_grad()
+        self._agent.zero_grad()
         loss.backward()
         self._ranks.average([weight.grad for weight in self._parameters if weight.grad is not None])
         norm = torch.nn.utils.clip_grad_norm_(
@@ -93,5 +106,6 @@ class Ppo:
                 f"NaN or infinity in {', '.join(broken) or 'the gradient'}: "
                 "check the env's observations and rewards, or lower learning_rate"
             )
-        self.optimizer.step()
+        for optimizer in self.optimizers:
+            optimizer.step()
         return norm

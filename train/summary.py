@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from endless_hero.options import DIFFICULTIES
+from endless_hero.plan import make_plan
 from endless_hero.train.evaluation import evaluate_task
 from endless_hero.train.games import Task
 from endless_hero.train.players import Player
@@ -54,5 +55,6 @@ def summarise(
     return summary
 
 
-def _same_game(task: Task, other: Task) -> bool:
-    return {"difficulty": "easy", **task.options} == other.options
+def _same_game(*tasks: Task) -> bool:
+    first, second = (make_plan(task.presets, task.options) for task in tasks)
+    return np.array_equal(first.rules, second.rules) and first.song_seeds == second.song_seeds

@@ -106,7 +106,7 @@ class Trainer:
         return {
             "step": self.step,
             "agent": self.agent.state_dict(),
-            "optimizer": self.learner.optimizer.state_dict(),
+            "optimizers": [optimizer.state_dict() for optimizer in self.learner.optimizers],
             "scheduler": json.dumps(self.scheduler and self.scheduler.state_dict(), default=plain),
             "ranks": self._ranks.gather(own),
         }
@@ -119,7 +119,8 @@ class Trainer:
             )
         self.step = state["step"]
         self.agent.load_state_dict(state["agent"])
-        self.learner.optimizer.load_state_dict(state["optimizer"])
+        for optimizer, saved in zip(self.learner.optimizers, state["optimizers"], strict=True):
+            optimizer.load_state_dict(saved)
         if self.scheduler is not None:
             self.scheduler.load_state_dict(json.loads(state["scheduler"]))
         own = state["ranks"][self._ranks.rank]

@@ -1,8 +1,10 @@
 """What a hit, a wrong strike and a miss do to a game, in every mode."""
 
+from collections.abc import Callable
+
 from endless_hero.engine.compiled import rule
 from endless_hero.engine.records import HIT, MISTAKE, Game
-from endless_hero.engine.songs import count_lanes
+from endless_hero.engine.songs import count_lanes, due_step
 from endless_hero.options import LANES
 
 HIT_SCORE = 10
@@ -80,6 +82,21 @@ def untaken(game: Game, row: int, notes: int) -> int:
 def take(game: Game, row: int, lanes: int) -> None:
     for lane in range(LANES):
         game.taken_below[lane] += (lanes >> lane & 1) * (row + 1 - game.taken_below[lane])
+
+
+def pending_counter(notes_of: Callable[[Game, int], int]) -> Callable[[Game], int]:
+    """A rule that counts untaken notes: all that are left, or in endless play those now due."""
+
+    def pending_notes(game: Game) -> int:
+        pending = 0
+        for row in range(game.closed_rows, game.rules.song_rows):
+            if game.rules.endless and due_step(game.rules, row) > game.time:
+                break
+            pending += count_lanes(untaken(game, row, notes_of(game, row)))
+        return pending
+
+    pending_notes.__qualname__ += notes_of.__name__  # numba names its symbols after this
+    return rule(pending_notes)
 
 
 @rule

@@ -5,6 +5,7 @@ from endless_hero.engine.records import PLAIN_BAR, Game, Screen
 from endless_hero.engine.scoring import (
     fail,
     mark_wrong,
+    pending_counter,
     score_hits,
     score_misses,
     score_wrong,
@@ -78,14 +79,7 @@ def due_next(game: Game) -> tuple[int, bool]:
     return 0, True
 
 
-@rule
-def pending_notes(game: Game) -> int:
-    pending = 0
-    for row in range(game.closed_rows, game.rules.song_rows):
-        if game.rules.endless and due_step(game.rules, row) > game.time:
-            break
-        pending += count_lanes(untaken(game, row, row_notes(game, row)))
-    return pending
+pending_notes = pending_counter(row_notes)
 
 
 @rule

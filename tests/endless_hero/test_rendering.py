@@ -64,6 +64,16 @@ def test_record_video_writes_every_frame(env_id, tmp_path):
     assert video.shape == (5, 544, 480, 3) and video.std() > 20
 
 
+def test_the_batch_runs_under_the_vector_record_video(tmp_path):
+    envs = gym.make_vec("Hero-v0", 2, render_mode="rgb_array", max_steps=3)
+    envs = gym.wrappers.vector.RecordVideo(envs, str(tmp_path / "videos"))
+    envs.reset(seed=0)
+    for _ in range(3):
+        envs.step(envs.action_space.sample())
+    envs.close()
+    assert next(imageio.imiter(next(tmp_path.glob("videos/*.mp4")))).size == 2 * 544 * 480 * 3
+
+
 def test_a_batch_renders_each_game_and_the_frame_rate_follows_the_song():
     envs = gym.make_vec("Hero-v0", 2, render_mode="rgb_array", steps_per_second=60, density=1.0)
     envs.reset(seed=0, options={"lanes": [1, 5]})

@@ -33,9 +33,10 @@ def test_a_file_as_people_save_it_gives_the_same_settings(tmp_path, encoding, li
         ("steps = 'many'", "run.toml: steps must be a whole number"),
         ("\nsteps = ", r"run.toml: .*(line 2|end of document)"),
         ("format = 2", "has format 2"),
+        ("", "holds no settings"),
         ("#" * 2**23, "the limit"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_mistake_in_a_file_is_named(tmp_path, text, message):
     (tmp_path / "run.toml").write_text(text)

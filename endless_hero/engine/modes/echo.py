@@ -23,6 +23,7 @@ from endless_hero.engine.scoring import (
     demand_span,
     fail,
     mark_wrong,
+    pending_counter,
     score_hits,
     score_misses,
     score_wrong,
@@ -137,11 +138,4 @@ def due_next(game: Game) -> tuple[int, bool]:
     return 0, True
 
 
-@rule
-def pending_notes(game: Game) -> int:
-    pending = 0
-    for beat in range(game.closed_rows, game.rules.song_rows):
-        if game.rules.endless and due_step(game.rules, beat) > game.time:
-            break
-        pending += count_lanes(untaken(game, beat, _notes_to_play(game, beat)))
-    return pending
+pending_notes = pending_counter(_notes_to_play)

@@ -1,0 +1,45 @@
+"""Muon: momentum, with each matrix's update made nearly orthogonal before it is applied.
+
+Every direction of a matrix then learns at a like pace, the rarely useful ones too. torch's own
+version computes in bfloat16, which most CPUs only emulate.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+MOMENTUM = 0.9
+# The published quintic that pushes singular values toward 1 in five Newton-Schulz steps.
+_QUINTIC, _STEPS = (3.4445, -4.7750, 2.0315), 5
+
+
+def orthogonalise(matrix: Tensor) -> Tensor:
+    if len(matrix) > matrix.shape[1]:
+        return orthogonalise(matrix.T).T
+    a, b, c = _QUINTIC
+    matrix = matrix / (matrix.norm() + 1e-12)
+    for _ in range(_STEPS):
+        # X = a X + (b G + c G G) X, where G = X X^T
+        gram = matrix @ matrix.T
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
+    return matrix
+
+
+class Muon(torch.optim.Optimizer):
+    def __init__(self, matrices: Iterable[Tensor], learning_rate: float) -> None:
+        super().__init__([{"params": list(matrices)}], {"lr": learning_rate})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        (group,) = self.param_groups
+        for matrix in group["params"]:
+            if matrix.grad is None:
+                continue
+            if not self.state[matrix]:
+                self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+            momentum = self.state[matrix]["momentum"].lerp_(matrix.grad, 1 - MOMENTUM)
+            update = orthogonalise(matrix.grad.lerp(momentum, MOMENTUM))
+            # Scaled to the size of a typical Adam step, so that one learning rate serves both.
+            matrix.add_(update, alpha=-group["lr"] * 0.2 * max(matrix.shape) ** 0.5)
