@@ -1,5 +1,6 @@
 """The batched engine as a Gymnasium vector env."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -52,7 +53,6 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         self.ground_truth_space = spaces.make_ground_truth_space()
         self.batch = Batch(num_envs, space, options, max_episode_steps, num_threads)
         self.num_envs = self.batch.count
-        self.observation_space = batch_space(space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._renderer = Renderer(self.batch, render_mode)
         self.render_mode = self._renderer.mode
@@ -64,6 +64,11 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         self._discrete = isinstance(self.single_action_space, gym.spaces.Discrete)
         self._strikes = np.zeros(self.num_envs, np.int64)
         self._reused = None if check("copy", copy, Flag()) else self.batch.empty_observations()
+
+    @functools.cached_property
+    def observation_space(self) -> gym.Space[Any]:  # type: ignore[override]
+        """Made on demand, as its bounds take four times the memory of a step's observations."""
+        return batch_space(self.single_observation_space, self.num_envs)
 
     def reset(
         self,

@@ -13,6 +13,7 @@ from endless_hero.train.figures import describe_options
 
 LOG_LINE_SECONDS = 10
 RECENT_ROLLOUTS = 20
+LONGEST_STAGE_NAME = 40
 
 
 class LiveProgress:
@@ -65,7 +66,7 @@ class LiveProgress:
 
 
 def stage_name(stages: Sequence[Mapping[str, Any]], stage: float) -> str:
-    """A stage by the options in which it differs from others."""
+    """A stage by the options in which it differs from others, or else by its number."""
     if not 0 <= stage < len(stages):
         return f"{stage:g}"
     own = stages[int(stage)]
@@ -74,4 +75,5 @@ def stage_name(stages: Sequence[Mapping[str, Any]], stage: float) -> str:
         for name, value in own.items()
         if any(other.get(name) != value for other in stages)
     }
-    return describe_options(varied or own).replace("difficulty=", "")
+    name = describe_options(varied or own).replace("difficulty=", "")
+    return name if 0 < len(name) <= LONGEST_STAGE_NAME else f"{stage:g}"

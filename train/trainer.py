@@ -42,12 +42,9 @@ class Trainer:
         self.step = 0
 
     def _refuse_huge_rollouts(self) -> None:
-        space = self.games.envs.observation_space
-        size = (
-            self.config.rollout_steps
-            * math.prod(space.shape or ())
-            * np.dtype(space.dtype).itemsize
-        )
+        space, count = self.games.envs.single_observation_space, self.config.num_envs
+        values = self.config.rollout_steps * count * math.prod(space.shape or ())
+        size = values * np.dtype(space.dtype).itemsize
         if size > MAX_ROLLOUT_BYTES:
             raise UserError(
                 f"num_envs x rollout_steps observations take {size / 2**30:.0f} GiB; "

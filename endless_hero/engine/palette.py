@@ -40,6 +40,7 @@ class Layout:
     channels: int
     track: int
     row_height: int
+    road_left: int
     note_left: int
     note_width: int
     lane_width: int
@@ -58,23 +59,9 @@ def prepare(size: int, channels: int) -> tuple[np.ndarray, np.ndarray]:
     inset = max(1, lane_width // 7)
     frets_top = track + row_height
     verdict_top = size - max(1, size // 42)
-    note_left, note_width = left + inset, lane_width - 2 * inset
-    layout = np.array(
-        [
-            (
-                size,
-                channels,
-                track,
-                row_height,
-                note_left,
-                note_width,
-                lane_width,
-                frets_top,
-                verdict_top,
-            )
-        ],
-        LAYOUT,
-    )
+    notes = left + inset, lane_width - 2 * inset
+    fields = size, channels, track, row_height, left, *notes, lane_width, frets_top, verdict_top
+    layout = np.array([fields], LAYOUT)
 
     lines = np.full((EMPTY_FRAMES + (LANES + 1) * 2 * size, size, 4), BACKDROP, np.uint8)
     lines[BAR_LINES:VERDICT_LINES] = np.repeat(LIT_BARS, LANE_SETS, axis=0)[:, None]

@@ -15,8 +15,7 @@ from endless_hero.engine.palette import (
     Layout,
 )
 from endless_hero.engine.records import NO_VERDICT, Screen
-from endless_hero.engine.screen import all_lit, lit_lanes
-from endless_hero.options import LANES
+from endless_hero.engine.screen import all_lit, lit_alike, lit_lanes
 
 
 def row_top(track: int, highway_steps: int, distance: Any) -> Any:
@@ -27,49 +26,54 @@ _row_top = rule(row_top)
 
 
 @rule
+def _fill_part(
+    frame: np.ndarray,
+    rows: tuple[int, int],
+    columns: tuple[int, int],
+    layout: Layout,
+    lines: np.ndarray,
+    line: int,
+) -> None:
+    width, left = layout.size * layout.channels, columns[0] * layout.channels
+    count = columns[1] * layout.channels - left
+    for y in range(rows[0], rows[1]):
+        copy_items(frame, y * width + left, lines, line * width + left, count)
+
+
+@rule
 def _fill(
     frame: np.ndarray, top: int, bottom: int, layout: Layout, lines: np.ndarray, line: int
 ) -> None:
-    width = layout.size * layout.channels
-    for y in range(top, bottom):
-        copy_items(frame, y * width, lines, line * width, width)
+    _fill_part(frame, (top, bottom), (0, layout.size), layout, lines, line)
 
 
 @rule
 def _paint_highway(frame: np.ndarray, screen: Screen, layout: Layout, lines: np.ndarray) -> None:
-    """Copy an empty picture, lit or dark, then repaint the bands in which the lights differ.
+    """Copy an empty picture, lit or dark, and repaint the lesser part.
 
     Into memory that is not in cache, one long copy is much faster than many short ones.
     """
-    highway, live = screen.highway_steps, (1 << screen.lanes) - 1
-    lit_steps = screen.light_high[0] - screen.light_low[0]
-    mostly_lit = 2 * lit_steps > highway
+    track, highway = layout.track, screen.highway_steps
+    mostly_lit = 2 * (screen.light_high[0] - screen.light_low[0]) > highway
     empty = EMPTY_FRAMES + (2 * screen.lanes + mostly_lit) * layout.size
     copy_items(frame, 0, lines, empty * layout.size * layout.channels, frame.size)
     if all_lit(screen):
         return
 
-    for lane in range(LANES):
-        screen.light_top[lane] = _row_top(layout.track, highway, screen.light_high[lane])
-        screen.light_bottom[lane] = (
-            _row_top(layout.track, highway, screen.light_low[lane]) + layout.row_height
-        )
-    roads, strike_line = (
-        ROAD_LINES + screen.lanes * LANE_SETS,
-        layout.track + layout.row_height // 2,
-    )
-    top = 0
-    while top < layout.frets_top:
-        lit, bottom = 0, layout.frets_top
-        for lane in range(LANES):
-            light_top, light_bottom = screen.light_top[lane], screen.light_bottom[lane]
-            lit |= ((light_top <= top) & (top < light_bottom)) << lane
-            edge = light_top if top < light_top else light_bottom
-            bottom = min(bottom, edge if top < edge else bottom)
-        if lit & live != live * mostly_lit:
-            _fill(frame, top, min(bottom, strike_line), layout, lines, roads + lit)
-            _fill(frame, max(top, strike_line + 1), bottom, layout, lines, roads + lit)
-        top = bottom
+    roads = ROAD_LINES + screen.lanes * LANE_SETS
+    together = screen.lanes if lit_alike(screen) else 1
+    for lane in range(0, screen.lanes, together):
+        left = layout.road_left + lane * layout.lane_width
+        columns = left, left + together * layout.lane_width
+        top = _row_top(track, highway, screen.light_high[lane])
+        bottom = _row_top(track, highway, screen.light_low[lane]) + layout.row_height
+        if mostly_lit:
+            _fill_part(frame, (0, top), columns, layout, lines, roads)
+            _fill_part(frame, (bottom, layout.frets_top), columns, layout, lines, roads)
+        else:
+            _fill_part(frame, (top, bottom), columns, layout, lines, roads + LANE_SETS - 1)
+    strike_line = track + layout.row_height // 2
+    _fill(frame, strike_line, strike_line + 1, layout, lines, empty + strike_line)
 
 
 @rule
@@ -83,12 +87,11 @@ def _paint_row(
         _fill(frame, top, bottom, layout, lines, ROAD_LINES + screen.lanes * LANE_SETS + seen)
     _fill(frame, middle, middle + 1, layout, lines, BAR_LINES + screen.bar[row] * LANE_SETS + seen)
 
-    width, note_bytes = layout.size * layout.channels, layout.note_width * layout.channels
     for lane in range(screen.lanes):
         if screen.notes[row] >> lane & 1:
-            left = (layout.note_left + lane * layout.lane_width) * layout.channels
-            for y in range(top, bottom):
-                copy_items(frame, y * width + left, lines, NOTE_LINE * width + left, note_bytes)
+            left = layout.note_left + lane * layout.lane_width
+            columns = left, left + layout.note_width
+            _fill_part(frame, (top, bottom), columns, layout, lines, NOTE_LINE)
 
 
 @rule

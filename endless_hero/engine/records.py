@@ -174,8 +174,6 @@ class Screen:
     verdict: Small
     light_low: PerLane  # each lane is lit from low to high, and dark elsewhere
     light_high: PerLane
-    light_top: PerLane  # the same in pixels, filled in by the painter
-    light_bottom: PerLane
     rows: int  # nearest first
     distance: PerScreenRow
     bar: PerScreenRow

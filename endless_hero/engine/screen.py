@@ -26,6 +26,16 @@ def all_lit(screen: Screen) -> bool:
 
 
 @rule
+def lit_alike(screen: Screen) -> bool:
+    """Whether every live lane is lit over the same stretch."""
+    difference = 0
+    for lane in range(1, LANES):
+        low, high = screen.light_low, screen.light_high
+        difference |= (low[lane] ^ low[0] | high[lane] ^ high[0]) * (lane < screen.lanes)
+    return difference == 0
+
+
+@rule
 def lit_lanes(screen: Screen, distance: int) -> int:
     lit = 0
     for lane in range(LANES):

@@ -42,10 +42,8 @@ def write_vector(vector: np.ndarray, screen: Screen) -> None:
     copy_items(vector, LIVE_LANES, LANE_FLAGS, live * LANES, LANES)
     if not all_lit(screen):
         for lane in range(LANES):
-            low, high = (
-                _slot(screen, screen.light_low[lane]),
-                _slot(screen, screen.light_high[lane]),
-            )
+            low = _slot(screen, screen.light_low[lane])
+            high = _slot(screen, screen.light_high[lane])
             copy_items(vector, lane * SLOTS, _DARK_AROUND, (low * SLOTS + high) * SLOTS, SLOTS)
 
     for farthest_first in range(screen.rows - 1, -1, -1):
