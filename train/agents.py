@@ -88,6 +88,16 @@ def make_agent(config: TrainConfig, games: Games) -> Agent:
     )
 
 
+def load_weights(agent: Agent, weights: dict[str, torch.Tensor], games: Games) -> None:
+    try:
+        agent.load_state_dict(weights)
+    except RuntimeError:
+        raise UserError(
+            f"the checkpoint was trained on other spaces than {games.envs.single_observation_space}"
+            f" and {games.envs.single_action_space}, or its core has changed since"
+        ) from None
+
+
 def to_device(values: Any, device: torch.device) -> torch.Tensor:
     """Frames stay uint8 on the way; only doubles are narrowed, as not every device has them."""
     tensor = torch.as_tensor(values)
@@ -127,12 +137,6 @@ def load_policy(
         raise UserError(f"{run.path} has no checkpoint yet")
     torch.set_num_threads(config.threads)
     agent = make_agent(config, games).to(choose_device(device))
-    try:
-        agent.load_state_dict(checkpoint["agent"])
-    except RuntimeError:
-        raise UserError(
-            f"{run.path} was trained on other spaces than {games.envs.single_observation_space} "
-            f"and {games.envs.single_action_space}"
-        ) from None
+    load_weights(agent, checkpoint["agent"], games)
     torch.manual_seed(seed)
     return AgentPolicy(agent.eval(), games, check("sample", sample, Flag()))

@@ -95,15 +95,16 @@ def _standard_error(values: list[float]) -> float | None:
 def with_cap(task: Task, cap: int) -> tuple[Task, int | None]:
     """The task with a limit on its steps if it may be endless, and the limit now in force."""
     cap = check("cap", cap, Whole(1, 10**12))
-    named = {**task.presets, **task.env_args, **task.options}
     if not task.is_ours:
         with closing(make_games(task, 1).envs) as envs:
             own_limit = envs.spec and envs.spec.max_episode_steps
         env_args = {"max_episode_steps": own_limit or cap, **task.env_args}
         return dataclasses.replace(task, env_args=env_args), env_args["max_episode_steps"]
+    given = {**task.env_args, **task.options}
+    named = task.presets | {name: value for name, value in given.items() if value is not None}
     if isinstance(named.get("max_steps"), int):
         return task, named["max_steps"]
-    if named.get("max_steps") is None and np.any(named["endless"]):
+    if "max_steps" not in named and np.any(named["endless"]):
         return dataclasses.replace(task, options={**task.options, "max_steps": cap}), cap
     return task, None
 

@@ -52,12 +52,9 @@ class Player:
         options, inherited = dict(options or {}), dict(own.options)
         if self.run and "difficulty" not in options:
             inherited |= self.run.record()["target"]
-        if env is not None:  # a new id presets these afresh
-            inherited = {
-                name: value
-                for name, value in inherited.items()
-                if name not in (id_presets(env) or ())
-            }
+        # Songs are to be unseen even after training on a fixed set, and a new id presets afresh.
+        for name in ("song_seed", *((env and id_presets(env)) or ())):
+            inherited.pop(name, None)
         task = Task(
             env or own.env,
             obs_type or own.obs_type,

@@ -3,6 +3,7 @@
 import dataclasses
 import shlex
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -174,6 +175,7 @@ class _Session:
             self._folder.save_checkpoint({**state, "seconds": self._seconds})
 
     def finish(self) -> dict[str, Any]:
+        print("evaluating", file=sys.stderr)
         summary = summarise(self._folder, self._stages, self._trainer.step, self._seconds)
         self._tracker.log_summary(summary)
         return summary

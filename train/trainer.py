@@ -10,7 +10,7 @@ import torch
 
 from endless_hero.checks import UserError
 from endless_hero.curricula import EpisodeResult
-from endless_hero.train.agents import choose_device, make_agent
+from endless_hero.train.agents import choose_device, load_weights, make_agent
 from endless_hero.train.config import TrainConfig
 from endless_hero.train.curriculum import make_scheduler
 from endless_hero.train.figures import episode_figures, mean_figures, plain
@@ -115,7 +115,7 @@ class Trainer:
                 f"and cannot resume on {self._ranks.count}"
             )
         self.step = state["step"]
-        self.agent.load_state_dict(state["agent"])
+        load_weights(self.agent, state["agent"], self.games)
         for optimizer, saved in zip(self.learner.optimizers, state["optimizers"], strict=True):
             optimizer.load_state_dict(saved)
         if self.scheduler is not None:

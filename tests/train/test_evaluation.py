@@ -65,6 +65,12 @@ def test_a_run_plays_its_curriculums_target_and_is_labelled_if_privileged(run):
         evaluate(run["run_dir"], obs_type="rgb")
 
 
+def test_a_run_trained_on_fixed_songs_is_scored_on_others(tmp_path):
+    summary = train(run_dir=tmp_path, **SMALL | {"options": {"song_seed": [1, 2], "song_rows": 2}})
+    assert summary["evaluation"]["easy"]["options"] == {"song_rows": 2, "difficulty": "easy"}
+    assert evaluate(tmp_path, options={"song_seed": 1}, episodes=1)["options"]["song_seed"] == 1
+
+
 def test_a_run_is_given_its_rewards(run, monkeypatch):
     seen = []
     monkeypatch.setattr(
