@@ -29,7 +29,7 @@ docs: .venv/.dev
 GIF = $(BIN)/endless-hero watch reader --scale 0.6 --overwrite --gif docs/media/$(1).gif --env $(2)
 gifs: .venv/.core
 	$(call GIF,hero,Hero-v0) --option difficulty=medium --seconds 5
-	$(call GIF,blind,BlindHero-v0) --option hidden_steps=8 --seconds 6 --seed 10
+	$(call GIF,blind,BlindHero-v0) --option difficulty=medium density=1 hidden_steps=8 --seconds 6
 	$(call GIF,echo,EchoHero-v0) --seed 10
 	$(call GIF,mystery,MysteryHero-v0) --seed 10
 	$(call GIF,spotlight,SpotlightHero-v0) --option difficulty=medium --seconds 6
