@@ -5,13 +5,14 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import gymnasium as gym
 
 ACTIONS_PREPARED = 200
-WARM_UP_STEPS = 200  # long enough for games to fall out of step, so that resets are spread out
+STEPS_PER_ROUND = 50
+WARM_UP_ROUNDS = 4  # long enough for games to fall out of step, so that resets are spread out
 
 
 class Case(NamedTuple):
@@ -38,20 +39,26 @@ def make_timer(env_id: str, case: Case, options: Mapping[str, Any]) -> Callable[
     # Drawn beforehand, as sampling an action takes longer than stepping.
     actions = itertools.cycle([env.action_space.sample() for _ in range(ACTIONS_PREPARED)])
 
-    def play(steps: int) -> None:
-        for action in itertools.islice(actions, steps):
-            _observation, _, terminated, truncated, _info = env.step(action)
-            if case.games is None and (terminated or truncated):
-                env.reset()
+    def play() -> Iterator[None]:
+        # The last step's arrays stay alive between rounds, as they do in a training loop.
+        while True:
+            for action in itertools.islice(actions, STEPS_PER_ROUND):
+                _observation, _, terminated, truncated, _info = env.step(action)
+                if case.games is None and (terminated or truncated):
+                    env.reset()
+            yield
+
+    rounds = play()
 
     def timer(seconds: float) -> float:
         began, steps = time.perf_counter(), 0
         while (elapsed := time.perf_counter() - began) < seconds or not steps:
-            play(50)
-            steps += 50
+            next(rounds)
+            steps += STEPS_PER_ROUND
         return steps * (case.games or 1) / elapsed
 
-    play(WARM_UP_STEPS)
+    for _ in range(WARM_UP_ROUNDS):
+        next(rounds)
     return timer
 
 
