@@ -75,8 +75,10 @@ def batch_info(reports: np.ndarray, drawn: Mapping[int, dict[str, Any]]) -> dict
     info: dict[str, Any] = {}
     for flag, keys, columns, mask_keys in _GROUPS:
         holders = reports[flag]
-        if info and not np.count_nonzero(holders):
-            break
+        if info:
+            holders = holders.copy()  # a copy is quicker to search than a strided view
+            if not np.count_nonzero(holders):
+                break
         info.update(zip(keys, columns(reports), strict=True))
         info.update(dict.fromkeys(mask_keys, holders))
     for index in np.flatnonzero(reports["at_edge"]).tolist() if drawn else ():

@@ -72,8 +72,8 @@ def read_actions(actions: Any, discrete: bool, strikes: np.ndarray) -> None:
     if kind == "f":  # what is not a small whole number becomes -1, and is refused below
         whole = np.where((values == values.round()) & (abs(values) < 32), values, -1)
     whole = np.ascontiguousarray(whole, np.int64)
-    game = pack_strikes(whole[:, None] if discrete else whole, strikes)
-    if game < count:
+    if not pack_strikes(whole[:, None] if discrete else whole, strikes):
+        game = np.argwhere(whole >> (LANES if discrete else 1))[0, 0]
         raise UserError(
             f"the action of game {game} must be {_describe(discrete)}, not {values[game]}"
         )

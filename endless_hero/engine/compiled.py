@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
@@ -71,6 +72,21 @@ def _zero_items(_typing: Any, target: Any, to: Any, count: Any) -> Any:
     return types.void(target, types.intp, types.intp), generate
 
 
+def _prefetch_item(_typing: Any, target: Any, to: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        address = builder.bitcast(_address(context, builder, target, *args), cgutils.voidptr_t)
+        flags = [cgutils.int32_t(flag) for flag in (1, 3, 1)]  # to write, keep near, data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"),
+            [address, *flags],
+        )
+
+    return types.void(target, types.intp), generate
+
+
 # memcpy and memset on contiguous arrays, at flat offsets. Slice assignment goes item by item.
 copy_items = cast(Callable[[Any, int, Any, int, int], None], intrinsic(_copy_items))
 zero_items = cast(Callable[[Any, int, int], None], intrinsic(_zero_items))
+# Only a hint to the CPU, so an offset past the end is harmless.
+prefetch_item = cast(Callable[[Any, int], None], intrinsic(_prefetch_item))

@@ -122,20 +122,21 @@ def obey(
 
 
 @kernel
-def pack_strikes(actions: np.ndarray, strikes: np.ndarray) -> int:
-    """Turn rows of five flags, or of one number, into sets of lanes. Returns the first bad row."""
-    for index in range(len(actions)):
-        lanes, stray_bits = 0, 0
-        if actions.shape[1] == LANES:
+def pack_strikes(actions: np.ndarray, strikes: np.ndarray) -> bool:
+    """Turn rows of five flags, or of one number, into sets of lanes. Are they all in range?"""
+    stray_bits = 0
+    if actions.shape[1] == LANES:
+        for index in range(len(actions)):
+            lanes = 0
             for lane in range(LANES):
                 lanes |= actions[index, lane] << lane
                 stray_bits |= actions[index, lane] >> 1
-        else:
-            lanes, stray_bits = actions[index, 0], actions[index, 0] >> LANES
-        if stray_bits:
-            return index
-        strikes[index] = lanes
-    return len(actions)
+            strikes[index] = lanes
+    else:
+        for index in range(len(actions)):
+            strikes[index] = actions[index, 0]
+            stray_bits |= actions[index, 0] >> LANES
+    return stray_bits == 0
 
 
 @rule

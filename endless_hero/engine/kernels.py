@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from endless_hero.engine.compiled import kernel, zero_items
+from endless_hero.engine.compiled import kernel, prefetch_item, zero_items
 from endless_hero.engine.episodes import obey, show_player
 from endless_hero.engine.pixels import paint_frame
 from endless_hero.engine.vectors import VECTOR_SIZE, write_vector
@@ -22,6 +22,8 @@ def play_vectors(
     for index in range(len(games)):
         zero_items(vectors, index * VECTOR_SIZE, VECTOR_SIZE)  # early, to overlap with the step
         obey(games, upcoming, streams, reports, index, commands[index], time_limit)
+        for item in range(0, VECTOR_SIZE, 16):
+            prefetch_item(vectors, (index + 2) * VECTOR_SIZE + item)
         show_player(games[index], screens[0])
         write_vector(vectors[index], screens[0])
 

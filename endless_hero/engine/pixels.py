@@ -15,7 +15,7 @@ from endless_hero.engine.palette import (
     Layout,
 )
 from endless_hero.engine.records import NO_VERDICT, Screen
-from endless_hero.engine.screen import all_lit, lit_alike, lit_lanes
+from endless_hero.engine.screen import lit_alike, lit_lanes
 
 
 def row_top(track: int, highway_steps: int, distance: Any) -> Any:
@@ -37,7 +37,12 @@ def _fill_part(
     width, left = layout.size * layout.channels, columns[0] * layout.channels
     count = columns[1] * layout.channels - left
     for y in range(rows[0], rows[1]):
-        copy_items(frame, y * width + left, lines, line * width + left, count)
+        to, start = y * width + left, line * width + left
+        if 16 <= count <= 48:  # copies of a fixed size need no call, and may overlap
+            for offset in 0, (count - 16) // 2, count - 16:
+                copy_items(frame, to + offset, lines, start + offset, 16)
+        else:
+            copy_items(frame, to, lines, start, count)
 
 
 @rule
@@ -48,32 +53,37 @@ def _fill(
 
 
 @rule
+def _light_rows(screen: Screen, layout: Layout, lane: int) -> tuple[int, int]:
+    top = _row_top(layout.track, screen.highway_steps, screen.light_high[lane])
+    lowest = _row_top(layout.track, screen.highway_steps, screen.light_low[lane])
+    return top, lowest + layout.row_height
+
+
+@rule
 def _paint_highway(frame: np.ndarray, screen: Screen, layout: Layout, lines: np.ndarray) -> None:
-    """Copy an empty picture, lit or dark, and repaint the lesser part.
+    """Copy from the empty pictures, dark and lit.
 
-    Into memory that is not in cache, one long copy is much faster than many short ones.
+    Into memory that is not in cache, a few long copies are much faster than many short ones.
     """
-    track, highway = layout.track, screen.highway_steps
-    mostly_lit = 2 * (screen.light_high[0] - screen.light_low[0]) > highway
-    empty = EMPTY_FRAMES + (2 * screen.lanes + mostly_lit) * layout.size
-    copy_items(frame, 0, lines, empty * layout.size * layout.channels, frame.size)
-    if all_lit(screen):
-        return
-
-    roads = ROAD_LINES + screen.lanes * LANE_SETS
-    together = screen.lanes if lit_alike(screen) else 1
-    for lane in range(0, screen.lanes, together):
-        left = layout.road_left + lane * layout.lane_width
-        columns = left, left + together * layout.lane_width
-        top = _row_top(track, highway, screen.light_high[lane])
-        bottom = _row_top(track, highway, screen.light_low[lane]) + layout.row_height
-        if mostly_lit:
-            _fill_part(frame, (0, top), columns, layout, lines, roads)
-            _fill_part(frame, (bottom, layout.frets_top), columns, layout, lines, roads)
-        else:
-            _fill_part(frame, (top, bottom), columns, layout, lines, roads + LANE_SETS - 1)
-    strike_line = track + layout.row_height // 2
-    _fill(frame, strike_line, strike_line + 1, layout, lines, empty + strike_line)
+    width = layout.size * layout.channels
+    dark = (EMPTY_FRAMES + 2 * screen.lanes * layout.size) * width
+    lit = dark + frame.size
+    if not screen.has_dark:
+        copy_items(frame, 0, lines, lit, frame.size)
+    elif lit_alike(screen):
+        top, bottom = _light_rows(screen, layout, 0)
+        copy_items(frame, 0, lines, dark, top * width)
+        copy_items(frame, top * width, lines, lit + top * width, (bottom - top) * width)
+        copy_items(frame, bottom * width, lines, dark + bottom * width, frame.size - bottom * width)
+    else:
+        copy_items(frame, 0, lines, dark, frame.size)
+        lit_road = ROAD_LINES + (screen.lanes + 1) * LANE_SETS - 1
+        for lane in range(screen.lanes):
+            left = layout.road_left + lane * layout.lane_width
+            columns = left, left + layout.lane_width
+            _fill_part(frame, _light_rows(screen, layout, lane), columns, layout, lines, lit_road)
+        strike_line = (layout.track + layout.row_height // 2) * width
+        copy_items(frame, strike_line, lines, lit + strike_line, width)
 
 
 @rule

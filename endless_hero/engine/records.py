@@ -172,6 +172,7 @@ class Screen:
     lanes: Small
     highway_steps: Small
     verdict: Small
+    has_dark: bool  # false promises that every light reaches from end to end
     light_low: PerLane  # each lane is lit from low to high, and dark elsewhere
     light_high: PerLane
     rows: int  # nearest first

@@ -12,17 +12,10 @@ def clear_screen(screen: Screen, game: Game) -> None:
     screen.highway_steps = highway = game.rules.highway_steps
     screen.verdict = game.verdict
     screen.rows = 0
+    screen.has_dark = False
     for lane in range(LANES):
         screen.light_low[lane] = 0
         screen.light_high[lane] = highway
-
-
-@rule
-def all_lit(screen: Screen) -> bool:
-    shortfall = 0
-    for lane in range(LANES):
-        shortfall |= screen.light_low[lane] | screen.highway_steps - screen.light_high[lane]
-    return shortfall == 0
 
 
 @rule
@@ -39,9 +32,9 @@ def lit_alike(screen: Screen) -> bool:
 def lit_lanes(screen: Screen, distance: int) -> int:
     lit = 0
     for lane in range(LANES):
-        lit |= (
-            (screen.light_low[lane] <= distance) & (distance <= screen.light_high[lane])
-        ) << lane
+        low = screen.light_low[lane]
+        # Unsigned, a distance below the light is a huge one, so one comparison does for both ends.
+        lit |= (at(distance - low) <= at(screen.light_high[lane] - low)) << lane
     return lit
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from endless_hero.engine.compiled import at, copy_items, rule
 from endless_hero.engine.records import BAR_KINDS, HIT, LANE_FLAGS, MISTAKE, Screen
-from endless_hero.engine.screen import all_lit
 from endless_hero.options import LANES
 
 TOP_SLOT = 24
@@ -24,6 +23,8 @@ VECTOR_SIZE = LIVE_LANES + LANES
 # _DARK_AROUND[low, high] is the plane of an empty lane that is lit from slot low to slot high.
 _low, _high, _place = np.ogrid[:SLOTS, :SLOTS, :SLOTS]
 _DARK_AROUND = np.where((_place < _low) | (_place > _high), DARK, EMPTY).astype(np.float32)
+# _CELLS[dark lanes, notes] is a row's five cells.
+_CELLS = (LANE_FLAGS[:, None] * DARK + LANE_FLAGS * NOTE).astype(np.float32)
 
 
 @rule
@@ -40,8 +41,8 @@ def write_vector(vector: np.ndarray, screen: Screen) -> None:
     vector[VERDICT] = screen.verdict == HIT
     vector[VERDICT + 1] = screen.verdict == MISTAKE
     copy_items(vector, LIVE_LANES, LANE_FLAGS, live * LANES, LANES)
-    if not all_lit(screen):
-        for lane in range(LANES):
+    if screen.has_dark:
+        for lane in range(screen.lanes):
             low = _slot(screen, screen.light_low[lane])
             high = _slot(screen, screen.light_high[lane])
             copy_items(vector, lane * SLOTS, _DARK_AROUND, (low * SLOTS + high) * SLOTS, SLOTS)
@@ -53,6 +54,6 @@ def write_vector(vector: np.ndarray, screen: Screen) -> None:
         # Where a slot spans several steps, the bar fades from 1 as the row sinks through it.
         height = 1.0 if highway == TOP_SLOT else distance * TOP_SLOT / highway - (slot - 1)
         vector[at((BAR_PLANES + screen.bar[row]) * SLOTS + slot)] = height
+        cells = (dark << LANES | notes) * LANES
         for lane in range(LANES):
-            cell = LANE_FLAGS[at(notes), lane] + LANE_FLAGS[at(dark), lane] * np.float32(DARK)
-            vector[at(lane * SLOTS + slot)] = cell
+            copy_items(vector, lane * SLOTS + slot, _CELLS, cells + lane, 1)

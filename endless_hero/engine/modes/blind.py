@@ -79,8 +79,9 @@ def show(game: Game, screen: Screen, view: int) -> None:
     rules = game.rules
     curtain = _curtain(rules, game.vanished_rows)
     if view == PLAYER:
+        screen.has_dark = True
         for lane in range(LANES):
-            screen.light_low[lane] = (curtain + 1) * (lane < rules.lanes)
+            screen.light_low[lane] = curtain + 1
     seen = 0 if view == PLAYER else live_lanes(rules)
     song_play.show_rows(game, screen, game.vanished_rows, curtain, seen, False)
     for row in range(game.vanished_rows, rules.song_rows):

@@ -148,8 +148,8 @@ def _measure_demand(game: Game) -> None:
             break
         bits += rules.entropy[count_lanes(passed)]
         # The first step on which a note is found past its light gives its longest hold.
-        if due - rules.window - game.time > game.memory_span and passed & row_notes(game, row):
-            demand_span(game, game.time - 1, due)
+        if due - rules.window - game.time > game.memory_span:
+            demand_span(game, game.time - 1 if passed & row_notes(game, row) else due, due)
     demand_bits(game, bits)
 
 
@@ -166,6 +166,7 @@ def show(game: Game, screen: Screen, view: int) -> None:
     if game.time == 0:  # every episode is shown as it begins
         _turn_lights(game)
     if view != TRUTH:
+        screen.has_dark = True
         for lane in range(LANES):
             screen.light_low[lane] = game.light_low[lane] // TICKS_PER_STEP * (view == PLAYER)
             screen.light_high[lane] = game.light_high[lane] // TICKS_PER_STEP
