@@ -86,12 +86,13 @@ def test_the_ground_truth_loss_skips_steps_where_it_cannot_be_known():
     ("name", "obs_type"),
     [("ground_truth", "vector"), ("reconstruction", "vector"), ("reconstruction", "grayscale")],
 )
-def test_an_auxiliary_loss_falls(name, obs_type):
-    learner = trainer(
-        **SMALL | {"obs_type": obs_type, "steps": 10**6, f"{name}_weight": 10.0}, learning_rate=0.01
-    )
-    losses = [learner.iterate()[f"learner/{name}_loss"] for _ in range(100)]
-    assert sum(losses[-20:]) < sum(losses[:20]) / 1.5
+def test_an_auxiliary_loss_falls_by_its_weight(name, obs_type):
+    def late_loss(weight):
+        settings = {"obs_type": obs_type, "steps": 10**6, "width": 64, "learning_rate": 0.003}
+        learner = trainer(**SMALL | settings | {f"{name}_weight": weight})
+        return sum([learner.iterate()[f"learner/{name}_loss"] for _ in range(80)][-20:])
+
+    assert late_loss(30.0) < late_loss(1e-12) / 2
 
 
 @pytest.mark.parametrize(("observations", "actions"), list(itertools.product(range(4), range(3))))
