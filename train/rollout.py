@@ -81,7 +81,7 @@ class Collector:
             for game in np.flatnonzero(mask):
                 self._options[game] = self._scheduler.propose(step, self._rng)
         observations, infos = self._games.begin(
-            mask, self._options if self._scheduler else None, seed
+            mask, None if self._scheduler is None else self._options, seed
         )
         self._truth_known[mask] = False
         for info in infos:

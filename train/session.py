@@ -121,7 +121,7 @@ def _caught_signals() -> Iterator[list[int]]:
 class _Session:
     def __init__(self, trainer: Trainer, ranks: Ranks, folder: RunFolder, seconds: float) -> None:
         self._trainer, self._ranks, self._folder, self._seconds = trainer, ranks, folder, seconds
-        self._stages = trainer.scheduler.tasks() if trainer.scheduler else []
+        self._stages = [] if trainer.scheduler is None else trainer.scheduler.tasks()
         self._tracker = Tracker(None)
 
     def open_logs(self, stack: ExitStack, checkpoint: Mapping[str, Any] | None) -> None:

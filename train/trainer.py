@@ -100,11 +100,12 @@ class Trainer:
         own = {"collector": self.collector.state_dict(), "rng": torch.get_rng_state()}
         if self.device.type == "cuda":
             own["cuda_rng"] = torch.cuda.get_rng_state()
+        scheduler = None if self.scheduler is None else self.scheduler.state_dict()
         return {
             "step": self.step,
             "agent": self.agent.state_dict(),
             "optimizers": [optimizer.state_dict() for optimizer in self.learner.optimizers],
-            "scheduler": json.dumps(self.scheduler and self.scheduler.state_dict(), default=plain),
+            "scheduler": json.dumps(scheduler, default=plain),
             "ranks": self._ranks.gather(own),
         }
 

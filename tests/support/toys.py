@@ -137,6 +137,9 @@ class Numbered:
     def __init__(self):
         self.proposed, self.results = 0, []
 
+    def __len__(self):  # so that it starts out false, as a scheduler with an empty buffer would
+        return len(self.results)
+
     def tasks(self):
         return [{"task_id": 0, "max_steps": 5}]
 
