@@ -1,5 +1,6 @@
 """Data-parallel training under torchrun. With one process, every method does nothing."""
 
+import importlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -53,6 +54,9 @@ def join_ranks() -> Iterator[Ranks]:
     if not distributed.is_torchelastic_launched() or int(os.environ["WORLD_SIZE"]) == 1:
         yield Ranks()
         return
+    # Optimisers import this later, and its default arguments would then keep the group alive.
+    # gloo's threads would outlive `destroy_process_group`, and could abort Python as it exits.
+    importlib.import_module("torch.distributed.nn")
     # With gloo beside NCCL, Python objects travel by CPU whichever device trains.
     with_nccl = torch.cuda.is_available() and distributed.is_nccl_available()
     distributed.init_process_group("cpu:gloo,cuda:nccl" if with_nccl else "gloo")
@@ -64,7 +68,7 @@ def join_ranks() -> Iterator[Ranks]:
         distributed.barrier()
         raise
     else:
-        # Or gloo's thread may still hold the last message's tensors as Python exits, and abort.
+        # No rank hangs up while another is still reading its last message.
         distributed.barrier()
     finally:
         distributed.destroy_process_group()
