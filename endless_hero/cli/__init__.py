@@ -1,6 +1,8 @@
 """The command line. Each command imports what it needs only when it runs."""
 
+import importlib
 import json
+import pkgutil
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -8,11 +10,19 @@ from pathlib import Path
 
 import endless_hero
 from endless_hero.checks import UserError
-from endless_hero.cli import bench, evaluate, profile, train, watch
 from endless_hero.cli.arguments import Parser
 
-# Each module has add_arguments(parser), run(args) -> result, and show(result).
-COMMANDS = {"train": train, "eval": evaluate, "watch": watch, "profile": profile, "bench": bench}
+# A command is a module here with add_arguments(parser), run(args) -> result, and show(result).
+# It may also have a NAME other than the module's, and exit_code(result).
+_MODULES = {
+    found.name: importlib.import_module(f"{__name__}.{found.name}")
+    for found in pkgutil.iter_modules(__path__)
+}
+COMMANDS = {
+    getattr(module, "NAME", name): module
+    for name, module in _MODULES.items()
+    if hasattr(module, "run")
+}
 
 
 def make_parser() -> Parser:
@@ -48,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(json.dumps(result, indent=2))
     elif result is not None:
         command.show(result)
-    return 0
+    return command.exit_code(result) if hasattr(command, "exit_code") else 0
 
 
 def _stop(message: str, code: int) -> int:

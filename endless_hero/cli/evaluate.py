@@ -6,6 +6,8 @@ from typing import Any
 from endless_hero.cli.arguments import add_player, player_arguments
 from endless_hero.cli.output import PRIVILEGED, figure_text, print_table
 
+NAME = "eval"
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     from endless_hero.train.evaluation import DEFAULT_CAP
