@@ -1,0 +1,6 @@
+"""Song files: .chart, .mid, song folders and libraries of them."""
+
+from endless_hero.songs.errors import SongError
+from endless_hero.songs.song import Library, Notes, Section, Song
+
+__all__ = ["Library", "Notes", "Section", "Song", "SongError"]

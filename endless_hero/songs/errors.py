@@ -1,0 +1,22 @@
+"""The one error that song files raise."""
+
+from pathlib import Path
+
+from endless_hero.checks import UserError
+
+
+def printable(text: str) -> str:
+    """Text from a file or its name, with nothing left that a terminal would act on."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+class SongError(UserError):
+    """A song that cannot be loaded or played: its file, the cause, and the line if there is one."""
+
+    def __init__(self, path: Path, cause: str, line: int | None = None) -> None:
+        super().__init__(path, cause, line)
+        self.path, self.cause, self.line = path, cause, line
+
+    def __str__(self) -> str:
+        line = f", line {self.line}" if self.line else ""
+        return printable(f"{self.path}{line}: {self.cause}")
