@@ -1,6 +1,16 @@
 """Song files: .chart, .mid, song folders and libraries of them."""
 
 from endless_hero.songs.errors import SongError
+from endless_hero.songs.loading import is_library, load_library, load_song
 from endless_hero.songs.song import Library, Notes, Section, Song
 
-__all__ = ["Library", "Notes", "Section", "Song", "SongError"]
+__all__ = [
+    "Library",
+    "Notes",
+    "Section",
+    "Song",
+    "SongError",
+    "is_library",
+    "load_library",
+    "load_song",
+]

@@ -1,6 +1,6 @@
 """A loaded song. It never changes, so every game and process can share one."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,7 +59,7 @@ class Notes:
         )
 
     def _arrays(self) -> list[np.ndarray]:
-        return [getattr(self, field.name) for field in fields(self)[1:]]
+        return [getattr(self, column.name) for column in fields(self)[1:]]
 
 
 class Section(NamedTuple):
@@ -103,10 +103,13 @@ class Song:
         return present[difficulty.lower()]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Library:
-    """The songs under one folder, sorted by path. Each has lead guitar; there is at least one."""
+    """The songs under one folder, sorted by path. Each has lead guitar; there is at least one.
+
+    Two loads of a folder are equal, and hash alike, until one of its songs changes.
+    """
 
     path: Path
     songs: tuple[Song, ...]
-    skipped: tuple[SongError, ...]  # each names a song that was left out, and why
+    skipped: tuple[SongError, ...] = field(compare=False)  # each song left out, and why

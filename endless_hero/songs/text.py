@@ -1,0 +1,86 @@
+"""From a file to its text, and from text to checked values."""
+
+import re
+import reprlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from endless_hero.checks import Kind
+from endless_hero.songs.errors import SongError, printable
+
+COMMENT_MARKS = (";", "#", "//")
+_MAX_NAME_LETTERS = 500
+_NUMBER = re.compile(r"[-+]?(\d{1,20}([.,]\d{0,40})?|[.,]\d{1,40})(e[-+]?\d{1,3})?", re.I)
+# Clone Hero's rich-text tags. Other text in angle brackets is part of a name.
+_MARKUP = re.compile(
+    r"</?(?:#[0-9a-f]{3,8}|(?:b|i|u|s|br|sub|sup|colou?r|size|alpha|align|cspace|mspace|font"
+    r"|indent|line-height|link|mark|nobr|pos|rotate|space|sprite|style|voffset|width"
+    r"|lowercase|uppercase|allcaps|smallcaps)(?: ?=[^<>]*)?)>",
+    re.I,
+)
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    if not path.is_file():  # a pipe would block, and a device might never end
+        raise SongError(path, "this is not a regular file")
+    if (size := path.stat().st_size) > limit:
+        raise SongError(path, f"the file has {size:,} bytes; the limit is {limit // 2**20} MiB")
+    return path.read_bytes()
+
+
+def decode(path: Path, content: bytes) -> str:
+    """The text, with every line end a line feed, and without the zero bytes that crashes leave."""
+    from charset_normalizer import from_bytes
+
+    # A chart is not prose, so no amount of what looks like noise may rule an encoding out.
+    best = from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        threshold=float("inf"),
+        preemptive_behaviour=False,
+    ).best()
+    if best is None:
+        raise SongError(path, "the file is not text in UTF-8, UTF-16 or Windows-1252")
+    return str(best).replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def plain_name(text: str) -> str:
+    """A name to show: one line, without markup."""
+    return printable(" ".join(_MARKUP.sub("", text[:_MAX_NAME_LETTERS]).split()))
+
+
+def unquote(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] == '"' else text
+
+
+def parse_number(path: Path, line: int, name: str, text: str, kind: Kind) -> Any:
+    """A number of the given kind. The decimal mark is a point or a comma."""
+    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+    accepted = kind.accept(int(value) if value is not None and value.is_integer() else value)
+    if accepted is None:
+        raise SongError(path, f"{name} must be {kind}, not {reprlib.repr(text)}", line)
+    return accepted
+
+
+@dataclass
+class Fields:
+    """The `key = value` lines of song.ini or of a chart's [Song]. Keys ignore case."""
+
+    path: Path
+    _found: dict[str, tuple[str, int]] = field(default_factory=dict)
+
+    def add(self, line: int, text: str) -> None:
+        key, _, value = text.partition("=")
+        self._found[key.strip().lower()] = value.strip(), line
+
+    def text(self, key: str) -> str:
+        return self._found.get(key.lower(), ("", 0))[0]
+
+    def line(self, key: str) -> int:
+        return self._found[key.lower()][1]
+
+    def number(self, key: str, kind: Kind, default: Any) -> Any:
+        """The key's value, or the default if the key is absent or blank."""
+        text = unquote(self.text(key)).strip()
+        return parse_number(self.path, self.line(key), key, text, kind) if text else default
