@@ -5,9 +5,18 @@ from pathlib import Path
 from endless_hero.control import set_options
 from endless_hero.policy import Policy
 from endless_hero.registry import ENV_IDS, register_envs
-from endless_hero.songs import Song, SongError, load_library, load_song
+from endless_hero.songs import Song, SongError, export_chart, load_library, load_song
 
-__all__ = ["ENV_IDS", "Policy", "Song", "SongError", "load_library", "load_song", "set_options"]
+__all__ = [
+    "ENV_IDS",
+    "Policy",
+    "Song",
+    "SongError",
+    "export_chart",
+    "load_library",
+    "load_song",
+    "set_options",
+]
 __version__ = "0.1.0"
 
 # A wheel holds curricula, models and train inside this package. A checkout holds them beside it.

@@ -1,6 +1,7 @@
 """Song files: .chart, .mid, song folders and libraries of them."""
 
 from endless_hero.songs.errors import SongError
+from endless_hero.songs.export import export_chart
 from endless_hero.songs.loading import is_library, load_library, load_song
 from endless_hero.songs.song import Library, Notes, Section, Song
 
@@ -10,6 +11,7 @@ __all__ = [
     "Section",
     "Song",
     "SongError",
+    "export_chart",
     "is_library",
     "load_library",
     "load_song",

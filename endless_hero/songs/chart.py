@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from endless_hero.checks import Number
+from endless_hero.checks import Number, Whole
 from endless_hero.options import DIFFICULTIES, LANES
 from endless_hero.songs.errors import SongError
 from endless_hero.songs.limits import BPM, MAX_CHART_BYTES, MAX_SHIFT_S, MAX_TICK, RESOLUTION, TICKS
@@ -24,7 +24,7 @@ from endless_hero.songs.text import (
 DEFAULT_RESOLUTION = 192
 _STAR_POWER = 2
 _FRETS = {*range(LANES), OPEN}
-_TEMPO = Number(int(BPM.low * 1000), BPM.high * 1000)
+_TEMPO = Whole(int(BPM.low * 1000), int(BPM.high * 1000))
 _NEEDED = {"song", "synctrack", *(f"{name}single" for name in DIFFICULTIES)}
 
 # Each begins with a line feed, which the search skips to far faster than to a line's start.

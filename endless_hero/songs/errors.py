@@ -8,6 +8,8 @@ from endless_hero.checks import UserError
 # Control codes, line separators, changes of writing direction, and undecodable bytes of a path.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
+NO_LEAD_GUITAR = "the song has no lead guitar"
+
 
 def printable(text: str) -> str:
     """Text from a file or its name, with nothing left that a terminal would act on."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from endless_hero.songs.chart import read_chart
-from endless_hero.songs.errors import SongError
+from endless_hero.songs.errors import NO_LEAD_GUITAR, SongError
 from endless_hero.songs.folders import CHART_SUFFIXES, Folder
 from endless_hero.songs.ini import Ini, read_ini
 from endless_hero.songs.limits import MAX_LIBRARY_FOLDERS
@@ -141,7 +141,7 @@ def _playable(chart: Path, folder: Folder) -> Song | SongError:
             song = _load(chart, folder)
     except SongError as error:
         return error
-    return song if song.parts else SongError(song.path, "the song has no lead guitar")
+    return song if song.parts else SongError(song.path, NO_LEAD_GUITAR)
 
 
 def _walk(root: Path) -> Iterator[Song | SongError]:

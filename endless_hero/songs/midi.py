@@ -124,8 +124,8 @@ def _read_lead(track: Track, score: Score, star_pitch: int | None) -> None:
         elif kind in TEXTS:
             enhanced_opens |= data.strip(b"[] \0").upper() == b"ENHANCED_OPENS"
         elif kind == SYSEX and (found := _OPEN_SWITCH.match(data)):
-            difficulty = ord(found[1])
-            for switch in opens[difficulty : difficulty + 1] or opens:
+            level = ord(found[1])
+            for switch in opens[level : level + 1] or opens:
                 switch.turn(tick, found[2] == b"\1")
 
     star_pitch = star_pitch or (_STAR_POWER if pitches[_STAR_POWER].spans else _SOLO)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from endless_hero.songs.errors import SongError
+from endless_hero.songs.errors import NO_LEAD_GUITAR, SongError
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ class Song:
         """The notes of one difficulty, or an error that lists the difficulties present."""
         present = self.difficulties
         if not present:
-            raise SongError(self.path, "the song has no lead guitar")
+            raise SongError(self.path, NO_LEAD_GUITAR)
         if difficulty.lower() not in present:
             raise SongError(
                 self.path, f"the song has no {difficulty} difficulty; it has {', '.join(present)}"
