@@ -1,7 +1,7 @@
 """A batch of games in arrays, with each game's options. Both Gymnasium envs are views of one."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -10,14 +10,37 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from endless_hero.checks import UserError, Whole, check
-from endless_hero.engine import episodes, palette
+from endless_hero.engine import episodes, painters, palette
 from endless_hero.engine.kernels import play_frames, play_vectors
-from endless_hero.engine.records import BEGIN, GAME, LOOK, NEVER, REPORT, RULES, SCREEN, STREAM
-from endless_hero.options import check_options
+from endless_hero.engine.records import (
+    BEGIN,
+    GAME,
+    LOOK,
+    NEVER,
+    PLAIN_GAME,
+    PLAIN_RULES,
+    PLAYER,
+    REPORT,
+    RULES,
+    SCREEN,
+    STREAM,
+    TWIN,
+)
+from endless_hero.looks import DEFAULT_LOOK
+from endless_hero.looks.art import Costume, costume
+from endless_hero.options import DIFFICULTIES
 from endless_hero.plan import Plan, make_plan
+from endless_hero.shelf import Shelf
+from endless_hero.songs import Song
+from endless_hero.spaces import OBS_SIZES
+from endless_hero.timetable import Timetable, timetable
 
 MAX_GAMES = 65_536
 MAX_OBSERVATION_BYTES = 2**31
+SCREENS = 128  # games that a thread steps before it draws them, when it does the two apart
+
+# Fills some games' observations, given those and the games' screens.
+Painter = Callable[[np.ndarray, np.ndarray], None]
 
 
 def check_seed(seed: Any) -> int | None:
@@ -31,7 +54,7 @@ class Batch:
         self,
         count: int,
         space: spaces.Box,
-        options: Mapping[str, Any],
+        base_options: dict[str, Any],
         time_limit: int | None = None,
         num_threads: int = 1,
     ) -> None:
@@ -57,26 +80,40 @@ class Batch:
         self.begun = False
         # The values that games' current episodes drew from lists, by game.
         self.drawn: dict[int, dict[str, Any]] = {}
+        # Of the games now playing a song file: the option that names it, and its notes.
+        self.songs: dict[int, tuple[str | Song, Timetable]] = {}
+        self.looks: dict[int, str] = {}  # of those not in the default look
 
-        self.base_options = check_options(options)
-        plan = make_plan(self.base_options, {})
+        self.base_options, self.shelf = base_options, Shelf()
+        plan = self.make_plan({})
         self.plans = [plan] * self.count
         self.first_frame_rate = int(plan.rules["steps_per_second"][0])
         self._upcoming = np.zeros(self.count, RULES)
         self._with_draws: set[int] = set()
         self.set_plan(plan, range(self.count))
-        self._bind_kernel()
+        self.bind()
 
-    def _bind_kernel(self) -> None:
-        """Each thread's share of the arrays, with a screen of its own to draw from."""
-        is_picture = len(self.space.shape) == 3
+    def bind(self) -> None:
+        """Point the kernels at the arrays, and the games at their songs and looks."""
         self.frame_rates = self.games["rules"]["steps_per_second"]
-        self._kernel: Callable[..., None] = play_frames if is_picture else play_vectors
+        self._beginners = np.empty(self.count, np.int64)
+        self._arts = np.zeros(self.count, np.int64)
+        self._costumes: dict[int, Costume] = {}
+        self._by_screens: list[tuple[Any, ...]] = []
+        for index, (_, notes) in self.songs.items():
+            self.games["rules"]["chart"][index] = notes.address
+        for index in self.songs.keys() | self.looks.keys():
+            self._dress(index, self.games["rules"]["lanes"].item(index))
+        self._kernel, self._arguments = self._usual_kernel()
+
+    def _usual_kernel(self) -> tuple[Callable[..., None], list[tuple[Any, ...]]]:
+        """With each thread's share of the arrays, and a screen of its own to draw from."""
+        is_picture = len(self.space.shape) == 3
         art = palette.prepare(*self.space.shape[1:]) if is_picture else ()
-        self._arguments = [
+        return play_frames if is_picture else play_vectors, [
             (
-                self.games[part],
-                self._upcoming[part],
+                self.games[part].view(PLAIN_GAME),
+                self._upcoming[part].view(PLAIN_RULES),
                 self.streams[part],
                 np.zeros(1, SCREEN),
                 self.time_limit,
@@ -85,15 +122,47 @@ class Batch:
             for part in self._parts
         ]
 
+    def _screen_arguments(self) -> list[tuple[Any, ...]]:
+        """Each thread's runs of games for `_play_by_screens`, made when first needed."""
+        for part in () if self._by_screens else self._parts:
+            screens, runs = np.zeros(min(SCREENS, part.stop - part.start), SCREEN), []
+            for first in range(part.start, part.stop, SCREENS):
+                run = slice(first, min(first + SCREENS, part.stop))
+                arrays = self.games[run], self._upcoming[run], self.streams[run], screens
+                within_part = slice(run.start - part.start, run.stop - part.start)
+                runs.append((within_part, arrays, self._painter(run)))
+            self._by_screens.append((runs, screens))
+        return self._by_screens
+
+    def _painter(self, games: slice) -> Painter:
+        if len(self.space.shape) == 1:
+            return painters.paint_vectors
+        rest = self.games[games], self._arts[games], *palette.prepare(*self.space.shape[1:])
+        return lambda frames, screens: painters.paint_frames(frames, screens, *rest)
+
+    def _play_by_screens(
+        self,
+        commands: np.ndarray,
+        reports: np.ndarray,
+        observations: np.ndarray,
+        runs: list[tuple[slice, tuple[Any, Any, Any, Any], Painter]],
+        screens: np.ndarray,
+    ) -> None:
+        """The way that plays any game. The usual kernel is quicker, since it leaves things out."""
+        for run, arrays, paint in runs:
+            episodes.play_screens(commands[run], reports[run], *arrays, self.time_limit)
+            paint(observations[run], screens)
+
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_pool": None, "_kernel": None, "_arguments": None}
+        bound = ("_pool", "_kernel", "_arguments", "_by_screens", "_costumes")
+        return {**self.__dict__, **dict.fromkeys(bound)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         # numba dispatches slowly on a dtype that is equal to the one it knows, but a copy of it.
         self.games, self.streams = self.games.view(GAME), self.streams.view(STREAM)
         self._upcoming = self._upcoming.view(RULES)
-        self._bind_kernel()
+        self.bind()
 
     def close(self) -> None:
         if self._pool is not None:
@@ -108,6 +177,9 @@ class Batch:
     def over(self) -> np.ndarray:
         return self.games["terminated"] | self.games["truncated"]
 
+    def make_plan(self, options: Any) -> Plan:
+        return make_plan(self.base_options, options, self.shelf)
+
     def set_plan(self, plan: Plan, indices: Sequence[int]) -> None:
         """From their next episodes on, these games follow the plan."""
         for index in indices:
@@ -115,7 +187,7 @@ class Batch:
         self._upcoming[indices] = plan.rules[0]
         self._upcoming["song_seed"][indices] = plan.song_seeds[0]
         # A game also stays listed until it has dropped what it drew under an earlier plan.
-        self._with_draws.update(index for index in indices if plan.has_lists or index in self.drawn)
+        self._with_draws.update(index for index in indices if plan.draws or index in self.drawn)
 
     def seed(self, index: int, seed: int) -> None:
         self.streams[index] = (seed % 2**63, 0)
@@ -123,17 +195,20 @@ class Batch:
     def play(self, commands: np.ndarray, reports: np.ndarray, observations: np.ndarray) -> None:
         """Give each game a set of lanes to strike, BEGIN or LOOK. Fills the other two arrays."""
         if self._with_draws:
-            self._draw_from_lists((commands == BEGIN) | (self.over & (commands != LOOK)))
-        if len(self._parts) == 1:
-            self._kernel(commands, reports, observations, *self._arguments[0])
+            self._prepare_episodes(commands)
+        kernel, arguments = self._kernel, self._arguments
+        if self.songs or self._costumes:
+            kernel, arguments = self._play_by_screens, self._screen_arguments()
+        if len(arguments) == 1:
+            kernel(commands, reports, observations, *arguments[0])
             return
         self._pool = self._pool or ThreadPoolExecutor(len(self._parts) - 1)
         own, *others = (
-            (commands[part], reports[part], observations[part], *arguments)
-            for part, arguments in zip(self._parts, self._arguments, strict=True)
+            (commands[part], reports[part], observations[part], *its_own)
+            for part, its_own in zip(self._parts, arguments, strict=True)
         )
-        futures = [self._pool.submit(self._kernel, *arguments) for arguments in others]
-        self._kernel(*own)
+        futures = [self._pool.submit(kernel, *share) for share in others]
+        kernel(*own)
         for future in futures:
             future.result()
 
@@ -151,13 +226,67 @@ class Batch:
     def empty_observations(self) -> np.ndarray:
         return np.empty(self._observations_shape, self.space.dtype)
 
-    def _draw_from_lists(self, beginning: np.ndarray) -> None:
-        for index in self._with_draws.intersection(np.flatnonzero(beginning).tolist()):
-            plan = self.plans[index]
-            combination, seed = episodes.list_draws(self.streams, index)
-            self._upcoming[index] = plan.rules[combination % len(plan.rules)]
+    def _prepare_episodes(self, commands: np.ndarray) -> None:
+        """Make the draws of the games that are about to begin."""
+        count = episodes.list_beginners(commands, self.games, self._beginners)
+        for index in self._beginners[:count].tolist() if count else ():
+            if index in self._with_draws:
+                self._prepare_episode(index, self.plans[index])
+
+    def _prepare_episode(self, index: int, plan: Plan) -> None:
+        combination, seed, song, look = episodes.list_draws(self.streams, index)
+        combination %= len(plan.rules)
+        drawn = plan.drawn[combination]
+        if plan.draws_rules:
+            self._upcoming[index] = plan.rules[combination]
             self._upcoming["song_seed"][index] = plan.song_seeds[seed % len(plan.song_seeds)]
-            self.drawn[index] = plan.drawn[combination % len(plan.drawn)]
-            if not plan.has_lists:
-                self._with_draws.remove(index)
-                del self.drawn[index]
+        self.songs.pop(index, None)
+        if plan.songs:
+            picks, rules = plan.songs[combination], self._upcoming[index]
+            pick, difficulty = picks[song % len(picks)], list(DIFFICULTIES)[rules["difficulty"]]
+            notes = timetable(pick.song, difficulty, int(rules["steps_per_second"]))
+            notes.put_into(rules)
+            self.songs[index] = pick.source, notes
+            drawn = drawn | {"song": pick.source} if pick.is_drawn else drawn
+        self.looks.pop(index, None)
+        if plan.looks:
+            look, group = divmod(look, len(plan.looks))
+            drawn = drawn | plan.looks[group][look % len(plan.looks[group])]
+            if drawn["visuals"] != DEFAULT_LOOK:
+                self.looks[index] = drawn["visuals"]
+        self._dress(index, self._upcoming["lanes"].item(index))
+        self.drawn[index] = drawn
+        if not plan.draws:
+            self._with_draws.remove(index)
+            del self.drawn[index]
+
+    def _dress(self, index: int, lanes: int) -> None:
+        """Only a costume can draw sustains and stars, so song files wear one in any look."""
+        if len(self.space.shape) == 3 and (index in self.looks or index in self.songs):
+            look = self.looks.get(index, DEFAULT_LOOK)
+            self._costumes[index] = worn = costume(look, *self.space.shape[1:], lanes)
+            self._arts[index] = worn.address
+        elif self._costumes.pop(index, None):
+            self._arts[index] = 0
+
+    def song_of(self, index: int) -> Song | None:
+        return self.songs[index][1].song if index in self.songs else None
+
+    def audio_start_step(self, repeat: int, index: int) -> int:
+        if index not in self.songs:
+            raise UserError("the game plays a generated song, which has no audio")
+        notes = self.songs[index][1]
+        first_due = self.games["rules"]["first_due"].item(index)
+        return first_due - notes.first_step + repeat * notes.period
+
+    def look_frame(self, index: int, size: int) -> np.ndarray | None:
+        """A game's RGB observation at any size, if it has a look other than the default."""
+        if index not in self.looks:
+            return None
+        size, rules = check("size", size, OBS_SIZES), self.games[index]["rules"]
+        worn = costume(self.looks[index], size, 3, int(rules["lanes"]))
+        frames, screens = np.empty((1, size, size, 3), np.uint8), np.zeros(1, SCREEN)
+        episodes.show_game(self.games, index, screens, TWIN if rules["reveal"] else PLAYER)
+        games, arts = self.games[index : index + 1], np.array([worn.address], np.int64)
+        painters.paint_frames(frames, screens, games, arts, *palette.prepare(size, 3))
+        return frames[0]

@@ -11,8 +11,9 @@ from endless_hero import spaces, state
 from endless_hero.batch import Batch, check_seed
 from endless_hero.engine.records import BEGIN
 from endless_hero.info import SingleReport
-from endless_hero.plan import make_plan
+from endless_hero.options import check_options
 from endless_hero.rendering import RENDER_MODES, Renderer
+from endless_hero.songs import Song
 
 Step = tuple[np.ndarray, float, bool, bool, dict[str, Any]]
 
@@ -21,6 +22,7 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
     """Keyword arguments other than the named ones are reset options: see `options.Options`."""
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 20}  # noqa: RUF012
+    _renderer_type = Renderer
 
     def __init__(
         self,
@@ -30,14 +32,17 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self.observation_space = space = spaces.make_observation_space(obs_type, obs_size)
-        self.action_space = spaces.make_action_space(action_type)
+        space = spaces.make_observation_space(obs_type, obs_size)
+        actions = spaces.make_action_space(action_type)
+        self._set_up(Batch(1, space, check_options(options)), actions, render_mode)
+
+    def _set_up(self, batch: Batch, actions: gym.Space[Any], render_mode: str | None) -> None:
+        self.batch, self.observation_space, self.action_space = batch, batch.space, actions
         self.ground_truth_space = spaces.make_ground_truth_space()
-        self.batch = Batch(1, space, options)
-        self._renderer = Renderer(self.batch, render_mode)
+        self._renderer = self._renderer_type(batch, render_mode)
         self.render_mode = self._renderer.mode
         self.metadata = {**self.metadata, "render_fps": self.batch.first_frame_rate}
-        self._discrete = isinstance(self.action_space, gym.spaces.Discrete)
+        self._actions = spaces.ActionReader(actions)
         self._commands, self._report = np.zeros(1, np.int64), SingleReport()
         self._playing = False
 
@@ -61,7 +66,7 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
         if not self._playing:
             self.batch.require_reset()
             raise ResetNeeded("call reset() first: the episode is over")
-        outcome = self._play(spaces.lanes_of_action(action, self._discrete))
+        outcome = self._play(self._actions.one(action))
         if self.render_mode == "human":
             self.render()
         return outcome
@@ -84,13 +89,22 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
         self._renderer.close()
 
     @property
+    def song(self) -> Song | None:
+        """The song file now being played, or None for a generated song."""
+        return self.batch.song_of(0)
+
+    def audio_start_step(self, repeat: int = 0) -> int:
+        """The step on which the audio's time 0 falls in a repeat. The reset is step 0."""
+        return self.batch.audio_start_step(repeat, 0)
+
+    @property
     def base_options(self) -> dict[str, Any]:
         """The constructor's options, which every later set of options is laid over."""
         return dict(self.batch.base_options)
 
     def set_options(self, options: Mapping[str, Any]) -> None:
         """Lay options over the constructor's, from the next episode on."""
-        self.batch.set_plan(make_plan(self.batch.base_options, options), [0])
+        self.batch.set_plan(self.batch.make_plan(options), [0])
 
     def _offer_options(self, options: Mapping[str, Any] | None) -> None:
         if options is not None:

@@ -30,6 +30,8 @@ def guessing_floor(**named: Any) -> dict[str, float]:
     checked = {name: value for name, value in check_options(named).items() if value is not None}
     if lists := [name for name, value in checked.items() if isinstance(value, tuple)]:
         raise UserError(f"a guessing floor needs one value for {lists[0]}, not a list")
+    if "song" in checked:
+        raise UserError("guessing floors are for generated songs, so song must be unset")
     options = resolve(checked)
     if options.reveal or options.mode == "hero":
         raise UserError("hero and the twins need no memory, so they have no guessing floor")

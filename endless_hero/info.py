@@ -81,12 +81,12 @@ def batch_info(reports: np.ndarray, drawn: Mapping[int, dict[str, Any]]) -> dict
                 break
         info.update(zip(keys, columns(reports), strict=True))
         info.update(dict.fromkeys(mask_keys, holders))
-    for index in np.flatnonzero(reports["at_edge"]).tolist() if drawn else ():
+    for index in reports["at_edge"].nonzero()[0].tolist() if drawn else ():
         for key, value in drawn.get(index, {}).items():
             if key not in info:
-                text = isinstance(value, str)
-                info[key] = np.full(
-                    len(reports), None if text else 0, object if text else type(value)
+                is_number = isinstance(value, int | float)
+                info[key] = (np.zeros if is_number else np.empty)(
+                    len(reports), type(value) if is_number else object
                 )
                 info["_" + key] = np.zeros(len(reports), bool)
             info[key][index], info["_" + key][index] = value, True

@@ -1,7 +1,9 @@
 """The reset options: their one definition, and the check of what a caller names."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,8 +19,10 @@ from endless_hero.checks import (
     setting,
     settings_of,
 )
+from endless_hero.looks import MAX_LEVEL, LookName
 
 MODES = ("hero", "blind", "echo", "mystery", "spotlight")
+SONG_MODES = ("hero", "blind", "spotlight")
 OBS_TYPES = Choice(("rgb", "grayscale", "vector"))
 LANES = 5
 MAX_HIGHWAY_STEPS = 1_000
@@ -46,6 +50,23 @@ COUNTED_IN_STEPS = ("highway_steps", "hidden_steps", "light_size", "light_distan
 _REWARD = Number(-1_000_000, 1_000_000)
 
 
+class SongSource:
+    """A path becomes absolute text, so that it is the same song in any process and in JSON."""
+
+    def accept(self, value: Any) -> Any:
+        from endless_hero.songs import Library, Song  # which import this module
+
+        if isinstance(value, Song):
+            return value
+        path = value.path if isinstance(value, Library) else value
+        if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+            return None
+        return str(Path(os.path.expanduser(path)).absolute())  # noqa: PTH111 (Path's can raise)
+
+    def __str__(self) -> str:
+        return "a .chart or .mid file, a song folder, a folder of songs, or a loaded song"
+
+
 @dataclass
 class Options:
     """The options of one episode. `plan.resolve` fills in those that `difficulty` implies."""
@@ -63,6 +84,11 @@ class Options:
     max_chord: int = setting(None, Whole(1, LANES), "Most notes in a row. Mystery always has one.")
     song_rows: int = setting(
         32, Whole(1, 100_000), "Rows in a standard hero, blind or spotlight song."
+    )
+    song: Any = setting(
+        None,
+        SongSource(),
+        "Hero, blind and spotlight: play this song, or one drawn from this library.",
     )
     song_seed: int | None = setting(
         None, Whole(0, 2**63 - 1), "Fixes the song and the lights. Unset, each episode draws one."
@@ -110,6 +136,10 @@ class Options:
     )
     reward_step: float = setting(0, _REWARD, "Reward for every step.")
     reward_success: float = setting(0, _REWARD, "Reward on the last step of a success.")
+    visuals: str | None = setting(None, LookName(), "The look of pictures. It beats visual_level.")
+    visual_level: int | None = setting(
+        None, Whole(0, MAX_LEVEL), "Draw one of the named looks of this level each episode."
+    )
     task_id: int = setting(0, Whole(-(2**63), 2**63 - 1), "Your own tag, returned in info.")
 
     def scaled(self, steps: int) -> int:

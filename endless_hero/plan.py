@@ -13,16 +13,23 @@ from endless_hero.checks import UserError
 from endless_hero.engine.modes import MODE_MODULES
 from endless_hero.engine.records import NEVER, RULES, TICKS_PER_STEP, UNSET
 from endless_hero.engine.songs import cell_entropies, chord_count
+from endless_hero.gym_hero import options as paper
+from endless_hero.looks import DEFAULT_LOOK, LEVELS
 from endless_hero.options import (
     COUNTED_IN_STEPS,
     DIFFICULTIES,
+    LANES,
     MODES,
     OPTIONS,
+    SONG_MODES,
     Options,
     check_options,
 )
+from endless_hero.shelf import Pick, Shelf
 
 MAX_COMBINATIONS = 10_000
+# These fit any rules, so their lists multiply no combinations, and each has a stream of its own.
+_DRAWN_APART = ("song_seed", "song", "visuals", "visual_level")
 
 
 @dataclass(frozen=True)
@@ -33,23 +40,67 @@ class Plan:
     rules: np.ndarray
     drawn: tuple[dict[str, Any], ...]
     song_seeds: tuple[int, ...]
+    songs: tuple[tuple[Pick, ...], ...]  # for each combination, those that it can play; or empty
+    looks: tuple[tuple[dict[str, Any], ...], ...]  # a group is drawn, then a look's info from it
 
-    @property
-    def has_lists(self) -> bool:
-        return bool(self.drawn[0]) or len(self.song_seeds) > 1
+    @functools.cached_property
+    def draws_rules(self) -> bool:
+        return bool(self.drawn[0] or self.songs) or len(self.song_seeds) > 1
+
+    @functools.cached_property
+    def draws(self) -> bool:
+        """Whether each episode must be prepared in Python."""
+        return self.draws_rules or bool(self.looks)
 
 
-def make_plan(base: Mapping[str, Any], options: Any) -> Plan:
+def make_plan(base: Mapping[str, Any], options: Any, shelf: Shelf | None = None) -> Plan:
     """Lay `options` over the checked options `base`, and check every combination."""
-    named = {
-        name: value
-        for name, value in {**base, **check_options(options)}.items()
-        if value is not None
-    }
-    # Song seeds fit any rules, so long lists of them need not multiply the combinations.
-    seeds = named.get("song_seed", UNSET)
-    rules, drawn = _combine(tuple(sorted(item for item in named.items() if item[0] != "song_seed")))
-    return Plan(named, rules, drawn, seeds if isinstance(seeds, tuple) else (seeds,))
+    options = check_options(options)
+    if paper.MARK in base:
+        paper.refuse_others(options, base["difficulty"])
+        options.pop("difficulty", None)
+    if options.get("visual_level") is not None:
+        options.setdefault("visuals", None)  # or the constructor's look would beat it
+    named = {name: value for name, value in {**base, **options}.items() if value is not None}
+    return plan_of(named, shelf or Shelf())
+
+
+def plan_of(named: dict[str, Any], shelf: Shelf) -> Plan:
+    """The plan of options that are checked one by one, and none of which is None."""
+    shared = {name: value for name, value in named.items() if name not in _DRAWN_APART}
+    if "song" in named:
+        shared["song"] = True  # the rules ask only whether there is one
+    rules, drawn = _combine(tuple(sorted(shared.items())))
+    songs: tuple[tuple[Pick, ...], ...] = ()
+    if "song" in named:
+        needs = rules[["difficulty", "lanes"]].tolist()
+        picks = {
+            (difficulty, lanes): shelf.picks(named["song"], list(DIFFICULTIES)[difficulty], lanes)
+            for difficulty, lanes in dict.fromkeys(needs)
+        }
+        songs = tuple(picks[need] for need in needs)
+    return Plan(named, rules, drawn, _listed(named.get("song_seed", UNSET)), songs, _looks(named))
+
+
+def _listed(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _looks(named: Mapping[str, Any]) -> tuple[tuple[dict[str, Any], ...], ...]:
+    if "visuals" in named:
+        if named["visuals"] == DEFAULT_LOOK:
+            return ()
+        return (tuple({"visuals": name} for name in _listed(named["visuals"])),)
+    levels = named.get("visual_level", ())
+    return tuple(_looks_of_level(level, isinstance(levels, tuple)) for level in _listed(levels))
+
+
+@functools.cache
+def _looks_of_level(level: int, was_listed: bool) -> tuple[dict[str, Any], ...]:
+    return tuple(
+        {"visuals": name} | ({"visual_level": level} if was_listed else {})
+        for name in LEVELS[level]
+    )
 
 
 @functools.lru_cache(maxsize=256)
@@ -64,7 +115,12 @@ def _combine(items: tuple[tuple[str, Any], ...]) -> tuple[np.ndarray, tuple[dict
     drawn = tuple(dict(zip(lists, row, strict=True)) for row in itertools.product(*lists.values()))
     rules = np.zeros(count, RULES)
     for record, values in zip(rules, drawn, strict=True):
-        for field, value in _rule_fields(resolve({**dict(items), **values})).items():
+        named = {**dict(items), **values}
+        if named.pop(paper.MARK, False):
+            fields = _rule_fields(resolve(paper.as_hero(named))) | paper.RULE_FIELDS
+        else:
+            fields = _rule_fields(resolve(named))
+        for field, value in fields.items():
             record[field] = value
     return rules, drawn
 
@@ -79,6 +135,14 @@ def resolve(named: Mapping[str, Any]) -> Options:
         if name not in named:
             steps = options.scaled(getattr(options, name))
             setattr(options, name, max(steps, OPTIONS[name]["kind"].low))
+
+    if options.song is not None:
+        if options.mode not in SONG_MODES:
+            raise UserError(
+                f"song is for {', '.join(SONG_MODES)}, not {options.mode}, which plays a riff"
+            )
+        # Always all five: to follow the lanes that a song uses would tell something of its notes.
+        options.lanes = named.get("lanes", LANES)
 
     if options.max_chord > options.lanes:
         if "max_chord" not in named:

@@ -14,7 +14,16 @@ ENV_IDS: dict[str, dict[str, str | bool]] = {
 }
 
 
+# The paper's game has spaces of its own, so it stands apart from the ids that share theirs.
+PAPER_ID = "GymHero-v0"
+
+
 def register_envs() -> None:
+    gym.register(
+        PAPER_ID,
+        entry_point="endless_hero.gym_hero.envs:GymHeroEnv",
+        vector_entry_point="endless_hero.gym_hero.envs:GymHeroVectorEnv",
+    )
     for env_id, presets in ENV_IDS.items():
         gym.register(
             env_id,
@@ -24,7 +33,14 @@ def register_envs() -> None:
         )
 
 
+def is_paper_id(env_id: str) -> bool:
+    """Whether the id is the paper's game, whose `difficulty` is fixed at construction."""
+    return env_id.removeprefix("endless_hero:") in (PAPER_ID, PAPER_ID.removesuffix("-v0"))
+
+
 def id_presets(env_id: str) -> dict[str, str | bool] | None:
     """The options that an id presets, or None if it is not one of ours."""
     name = env_id.removeprefix("endless_hero:")
+    if is_paper_id(env_id):
+        return {"mode": "hero", "endless": False}
     return ENV_IDS.get(name) or ENV_IDS.get(f"{name}-v0")

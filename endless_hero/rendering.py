@@ -32,7 +32,13 @@ class Renderer:
         from endless_hero.picture import draw_game
 
         self._batch.require_reset()
-        return draw_game(self._batch.games, index, with_truth=self.mode == "debug_rgb_array")
+        with_truth = self.mode == "debug_rgb_array"
+        frame = draw_game(self._batch.games, index, with_truth=with_truth)
+        # A look is shown as an agent sees it, in place of the player's highway.
+        side = min(len(frame), frame.shape[1] // (1 + with_truth))
+        if (look := self._batch.look_frame(index, side)) is not None:
+            frame[-side:, :side] = look
+        return frame
 
     def show(self) -> None:
         """Put the first game in a window, in time with the song."""

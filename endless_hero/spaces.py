@@ -15,26 +15,28 @@ from endless_hero.options import LANES, OBS_TYPES
 ACTION_TYPES = Choice(("multi_discrete", "multi_binary", "discrete"))
 # Below 32 pixels, rows one step apart would share a scanline and a note would not cover its bar.
 OBS_SIZES = Whole(32, 1_024)
+_COUNTS = {3: "three", 4: "four", 5: "five"}
 
-_BY_FLAGS = {tuple(flags): lanes for lanes, flags in enumerate(LANE_FLAGS.tolist())}
-_BY_NUMBER = {lanes: lanes for lanes in range(1 << LANES)}
+
+def make_vector_space() -> spaces.Box:
+    return spaces.Box(-1.0, 1.0, (VECTOR_SIZE,), np.float32)
 
 
 def make_observation_space(obs_type: str, obs_size: int) -> spaces.Box:
     obs_type, size = check("obs_type", obs_type, OBS_TYPES), check("obs_size", obs_size, OBS_SIZES)
     if obs_type == "vector":
-        return spaces.Box(-1.0, 1.0, (VECTOR_SIZE,), np.float32)
+        return make_vector_space()
     return spaces.Box(0, 255, (size, size, 3 if obs_type == "rgb" else 1), np.uint8)
 
 
-def make_action_space(action_type: str) -> spaces.Space[Any]:
+def make_action_space(action_type: str, lanes: int = LANES) -> spaces.Space[Any]:
     action_type = check("action_type", action_type, ACTION_TYPES)
     if action_type == "discrete":
-        return spaces.Discrete(1 << LANES)
+        return spaces.Discrete(1 << lanes)
     return (
-        spaces.MultiBinary(LANES)
+        spaces.MultiBinary(lanes)
         if action_type == "multi_binary"
-        else spaces.MultiDiscrete([2] * LANES)
+        else spaces.MultiDiscrete([2] * lanes)
     )
 
 
@@ -42,43 +44,58 @@ def make_ground_truth_space() -> spaces.Box:
     return spaces.Box(0.0, 1.0, (LANES,), np.float32)
 
 
-def _describe(discrete: bool) -> str:
-    return "a whole number from 0 to 31" if discrete else "five entries, each 0 or 1"
+class ActionReader:
+    """Checks actions from one game's action space, and turns them into sets of lanes."""
 
-
-def lanes_of_action(action: Any, discrete: bool) -> int:
-    try:
-        values = np.asarray(action).tolist()
-        return _BY_NUMBER[values] if discrete else _BY_FLAGS[tuple(values)]
-    except (KeyError, TypeError, ValueError):
-        raise UserError(
-            f"an action must be {_describe(discrete)}, not {reprlib.repr(action)}"
-        ) from None
-
-
-def read_actions(actions: Any, discrete: bool, strikes: np.ndarray) -> None:
-    """Check a batch of actions, and write each game's set of lanes into `strikes`."""
-    count = len(strikes)
-    shape = (count,) if discrete else (count, LANES)
-    try:
-        whole = values = np.asarray(actions)
-    except ValueError:
-        raise UserError(f"actions must have shape {shape}, but their lengths differ") from None
-    kind = values.dtype.kind
-    if values.shape != shape or kind not in "biuf":
-        raise UserError(
-            f"actions must be numbers of shape {shape}, not {values.dtype} of shape {values.shape}"
+    def __init__(self, space: Any) -> None:
+        self._discrete = isinstance(space, spaces.Discrete)
+        self._lanes = int(space.n).bit_length() - 1 if self._discrete else space.shape[0]
+        sets = range(1 << self._lanes)
+        actions = actions_of_lanes(np.array(sets), space).tolist()
+        self._sets = dict(
+            zip(actions if self._discrete else map(tuple, actions), sets, strict=True)
         )
-    if kind == "f":  # what is not a small whole number becomes -1, and is refused below
-        whole = np.where((values == values.round()) & (abs(values) < 32), values, -1)
-    whole = np.ascontiguousarray(whole, np.int64)
-    if not pack_strikes(whole[:, None] if discrete else whole, strikes):
-        game = np.argwhere(whole >> (LANES if discrete else 1))[0, 0]
-        raise UserError(
-            f"the action of game {game} must be {_describe(discrete)}, not {values[game]}"
+        self._allowed = (
+            f"a whole number from 0 to {sets[-1]}"
+            if self._discrete
+            else f"{_COUNTS[self._lanes]} entries, each 0 or 1"
         )
 
+    def one(self, action: Any) -> int:
+        try:
+            values = np.asarray(action).tolist()
+            return self._sets[values if self._discrete else tuple(values)]
+        except (KeyError, TypeError, ValueError):
+            raise UserError(
+                f"an action must be {self._allowed}, not {reprlib.repr(action)}"
+            ) from None
 
-def actions_of_lanes(lanes: np.ndarray, space: spaces.Space[Any]) -> np.ndarray:
+    def batch(self, actions: Any, strikes: np.ndarray) -> None:
+        """Write each game's set of lanes into `strikes`."""
+        count, discrete = len(strikes), self._discrete
+        shape = (count,) if discrete else (count, self._lanes)
+        try:
+            whole = values = np.asarray(actions)
+        except ValueError:
+            raise UserError(f"actions must have shape {shape}, but their lengths differ") from None
+        kind = values.dtype.kind
+        if values.shape != shape or kind not in "biuf":
+            raise UserError(
+                f"actions must be numbers of shape {shape}, "
+                f"not {values.dtype} of shape {values.shape}"
+            )
+        if kind == "f":  # what is not a small whole number becomes -1, and is refused below
+            whole = np.where((values == values.round()) & (abs(values) < 32), values, -1)
+        whole, bits = np.ascontiguousarray(whole, np.int64), self._lanes if discrete else 1
+        if not pack_strikes(whole[:, None] if discrete else whole, strikes, bits):
+            game = np.argwhere(whole >> bits)[0, 0]
+            raise UserError(
+                f"the action of game {game} must be {self._allowed}, not {values[game]}"
+            )
+
+
+def actions_of_lanes(lanes: np.ndarray, space: Any) -> np.ndarray:
     """Sets of lanes as a batch of actions from one game's action space."""
-    return (lanes if isinstance(space, spaces.Discrete) else LANE_FLAGS[lanes]).astype(space.dtype)
+    if isinstance(space, spaces.Discrete):
+        return lanes.astype(space.dtype)
+    return LANE_FLAGS[lanes, : space.shape[0]].astype(space.dtype)

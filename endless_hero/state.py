@@ -1,16 +1,24 @@
 """Saving and restoring a batch of games as a dict of plain arrays."""
 
+import dataclasses
 import json
 import zlib
 from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from endless_hero.batch import Batch
 from endless_hero.checks import UserError
-from endless_hero.plan import make_plan
+from endless_hero.gym_hero import options as paper
+from endless_hero.options import DIFFICULTIES
+from endless_hero.plan import plan_of
+from endless_hero.songs import Notes, Section, Song, SongError
+from endless_hero.timetable import Timetable, timetable
 
 STATE_VERSION = 1
+_SONG = "loaded song"
 
 
 def _columns(records: np.ndarray, name: str) -> Iterator[tuple[str, np.ndarray]]:
@@ -24,6 +32,36 @@ def _views(batch: Batch) -> dict[str, np.ndarray]:
     return dict(_columns(batch.games, "game")) | dict(_columns(batch.streams, "stream"))
 
 
+def _as_bytes(document: Any, default: Any = None) -> np.ndarray:
+    return np.frombuffer(json.dumps(document, default=default).encode(), np.uint8).copy()
+
+
+def _song_document(song: Song) -> dict[str, Any]:
+    parts = [
+        [np.asarray(getattr(notes, field.name)).tolist() for field in dataclasses.fields(notes)]
+        for notes in song.parts
+    ]
+    return vars(song) | {
+        "path": str(song.path),
+        "audio": list(map(str, song.audio)),
+        "parts": parts,
+    }
+
+
+def _song_of_document(document: dict[str, Any]) -> Song:
+    kinds = np.float64, np.int8, np.float64, bool, bool
+    revived: dict[str, Any] = {
+        "path": Path(document["path"]),
+        "audio": tuple(map(Path, document["audio"])),
+        "sections": tuple(Section(*section) for section in document["sections"]),
+        "parts": tuple(
+            Notes(difficulty, *map(np.array, columns, kinds))
+            for difficulty, *columns in document["parts"]
+        ),
+    }
+    return Song(**document | revived)
+
+
 def _checksum(state: Mapping[str, np.ndarray]) -> int:
     checksum = 0
     for key in sorted(state.keys() - {"checksum"}):
@@ -35,11 +73,22 @@ def get_state(batch: Batch) -> dict[str, np.ndarray]:
     batch.require_reset()
     plans = {id(plan): plan for plan in batch.plans}
     numbers = {key: number for number, key in enumerate(plans)}
-    options = {"plans": [plan.named for plan in plans.values()], "drawn": list(batch.drawn.items())}
+    options = {
+        "plans": [plan.named for plan in plans.values()],
+        "drawn": list(batch.drawn.items()),
+        "songs": [(game, source, notes.checksum) for game, (source, notes) in batch.songs.items()],
+        "looks": list(batch.looks.items()),
+    }
     state = {key: view.copy() for key, view in _views(batch).items()}
+    state["game.rules.chart"][:] = 0  # an address
     state["version"] = np.array(STATE_VERSION)
     state["plan"] = np.array([numbers[id(plan)] for plan in batch.plans])
-    state["options"] = np.frombuffer(json.dumps(options).encode(), np.uint8).copy()
+    # A song that was named by its path is stored as that, and one that came loaded is kept whole.
+    loaded: dict[Song, int] = {}
+    state["options"] = _as_bytes(
+        options, lambda song: {_SONG: loaded.setdefault(song, len(loaded))}
+    )
+    state["loaded_songs"] = _as_bytes(list(map(_song_document, loaded)))
     state["checksum"] = np.array(_checksum(state))
     return state
 
@@ -59,11 +108,45 @@ def set_state(batch: Batch, state: Mapping[str, np.ndarray]) -> None:
             f"the state holds {len(state['plan'])} games, but the env has {batch.count}"
         )
 
-    options = json.loads(np.asarray(state["options"]).tobytes())
-    plans = [make_plan({}, named) for named in options["plans"]]
+    options = _read_options(state)
+    plans = [plan_of(_with_tuples(named), batch.shelf) for named in options["plans"]]
+    theirs, own = paper.describe_game(plans[0].named), paper.describe_game(batch.base_options)
+    if theirs != own:
+        raise UserError(f"the state is of {theirs}, but the env is {own}")
+    songs = {
+        game: (source, _notes_in_play(batch, state, game, source, checksum))
+        for game, source, checksum in options.get("songs", ())
+    }
     for key, view in _views(batch).items():
-        view[...] = state[key]
-    batch.drawn = dict(options["drawn"])
+        view[...] = state.get(key, 0)  # states from before song files lack their fields
+    batch.drawn, batch.songs = dict(options["drawn"]), songs
+    batch.looks = dict(options.get("looks", ()))
+    batch.bind()
     for number, plan in enumerate(plans):
         batch.set_plan(plan, np.flatnonzero(np.asarray(state["plan"]) == number).tolist())
     batch.begun = True
+
+
+def _read_options(state: Mapping[str, np.ndarray]) -> dict[str, Any]:
+    documents = json.loads(np.asarray(state.get("loaded_songs", _as_bytes([]))).tobytes())
+    loaded = list(map(_song_of_document, documents))
+    return json.loads(
+        np.asarray(state["options"]).tobytes(),
+        object_hook=lambda table: loaded[table[_SONG]] if _SONG in table else table,
+    )
+
+
+def _with_tuples(named: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(own) if isinstance(own, list) else own for name, own in named.items()}
+
+
+def _notes_in_play(
+    batch: Batch, state: Mapping[str, np.ndarray], game: int, source: str | Song, checksum: int
+) -> Timetable:
+    song = batch.shelf.load(source)
+    if isinstance(song, Song):
+        difficulty = list(DIFFICULTIES)[state["game.rules.difficulty"][game]]
+        notes = timetable(song, difficulty, int(state["game.rules.steps_per_second"][game]))
+        if notes.checksum == checksum:
+            return notes
+    raise SongError(song.path, "the song has changed since the state was saved")

@@ -16,8 +16,9 @@ from endless_hero.checks import Choice, Flag, UserError, check
 from endless_hero.control import check_mask, options_by_game
 from endless_hero.engine.records import REPORT
 from endless_hero.info import batch_info
-from endless_hero.plan import make_plan
+from endless_hero.options import check_options
 from endless_hero.rendering import RENDER_MODES, Renderer
+from endless_hero.songs import Song
 
 _AUTORESET_MODES = {
     name.lower(): mode for mode in AutoresetMode for name in (mode.name, mode.value)
@@ -30,6 +31,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
     """Game i of a batch seeded s plays exactly as a `HeroEnv` seeded s + i."""
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES)}  # noqa: RUF012
+    _renderer_type = Renderer
 
     def __init__(
         self,
@@ -44,24 +46,35 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
+        space = spaces.make_observation_space(obs_type, obs_size)
+        actions = spaces.make_action_space(action_type)
+        batch = Batch(num_envs, space, check_options(options), max_episode_steps, num_threads)
+        self._set_up(batch, actions, render_mode, autoreset_mode, copy)
+
+    def _set_up(
+        self,
+        batch: Batch,
+        actions: gym.Space[Any],
+        render_mode: str | None,
+        autoreset_mode: AutoresetMode | str,
+        copy: bool,
+    ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
             name = check("autoreset_mode", autoreset_mode, Choice(tuple(_AUTORESET_MODES)))
             autoreset_mode = _AUTORESET_MODES[name]
         self.autoreset_mode = autoreset_mode
-        self.single_observation_space = space = spaces.make_observation_space(obs_type, obs_size)
-        self.single_action_space = spaces.make_action_space(action_type)
+        self.single_observation_space, self.single_action_space = batch.space, actions
         self.ground_truth_space = spaces.make_ground_truth_space()
-        self.batch = Batch(num_envs, space, options, max_episode_steps, num_threads)
-        self.num_envs = self.batch.count
+        self.batch, self.num_envs = batch, batch.count
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._renderer = Renderer(self.batch, render_mode)
+        self._renderer = self._renderer_type(batch, render_mode)
         self.render_mode = self._renderer.mode
         self.metadata = {
             **self.metadata,
             "render_fps": self.batch.first_frame_rate,
             "autoreset_mode": autoreset_mode,
         }
-        self._discrete = isinstance(self.single_action_space, gym.spaces.Discrete)
+        self._actions = spaces.ActionReader(actions)
         self._strikes = np.zeros(self.num_envs, np.int64)
         self._reused = None if check("copy", copy, Flag()) else self.batch.empty_observations()
 
@@ -86,9 +99,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
                     "the first reset() must begin every game, but reset_mask leaves some out"
                 )
         if options is not None and (not isinstance(options, Mapping) or options):
-            self.batch.set_plan(
-                make_plan(self.batch.base_options, options), np.flatnonzero(mask).tolist()
-            )
+            self.batch.set_plan(self.batch.make_plan(options), np.flatnonzero(mask).tolist())
 
         if seed is not None or not self.batch.begun:
             super().reset(seed=seeds[0])
@@ -108,7 +119,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
     def step(self, actions: Any) -> Step:
         batch = self.batch
         batch.require_reset()
-        spaces.read_actions(actions, self._discrete, self._strikes)
+        self._actions.batch(actions, self._strikes)
         if self.autoreset_mode is AutoresetMode.DISABLED and batch.over.any():
             raise ResetNeeded(
                 f"game {batch.over.argmax()} is over and autoreset is disabled: "
@@ -163,9 +174,17 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         groups: dict[int, tuple[Any, list[int]]] = {}
         for index, own in options_by_game(options, mask, self.num_envs).items():
             groups.setdefault(id(own), (own, []))[1].append(index)
-        plans = [(make_plan(self.batch.base_options, own), games) for own, games in groups.values()]
+        plans = [(self.batch.make_plan(own), games) for own, games in groups.values()]
         for plan, games in plans:
             self.batch.set_plan(plan, games)
+
+    def song_of(self, index: int) -> Song | None:
+        """The song file that a game is now playing, or None for a generated song."""
+        return self.batch.song_of(index)
+
+    def audio_start_step(self, repeat: int = 0, index: int = 0) -> int:
+        """The step of a game's episode on which the audio's time 0 falls in a repeat."""
+        return self.batch.audio_start_step(repeat, index)
 
     def get_state(self) -> dict[str, np.ndarray]:
         """The games, their options and their random streams, as plain arrays."""

@@ -11,6 +11,7 @@ from endless_hero.engine import palette, vectors
 from endless_hero.engine.pixels import row_top
 from endless_hero.engine.records import HIT, LANE_BITS, MISTAKE, NO_VERDICT, TICKS_PER_STEP
 from endless_hero.options import LANES, MODES
+from endless_hero.registry import PAPER_ID
 from endless_hero.vector_env import HeroVectorEnv
 
 
@@ -37,6 +38,10 @@ class PublicOptions:
     @classmethod
     def of_game(cls, envs: HeroVectorEnv, index: int) -> "PublicOptions":
         rules = envs.batch.games[index]["rules"]
+        if rules["paper"]:
+            raise UserError(f"this bot cannot read {PAPER_ID}: oracle, random and silent play it")
+        if index in envs.batch.looks and len(envs.batch.space.shape) == 3:
+            raise UserError("this bot cannot read pictures in a look: use obs_type=vector")
         named = (
             "can_fail",
             "lanes",

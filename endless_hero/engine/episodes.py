@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from endless_hero.engine import modes
+from endless_hero.engine import modes, paper, sustains
+from endless_hero.engine.charts import has_chart
 from endless_hero.engine.compiled import copy_items, kernel, rule
 from endless_hero.engine.records import (
     BEGIN,
@@ -25,8 +26,10 @@ from endless_hero.engine.screen import clear_screen
 from endless_hero.engine.songs import live_lanes, mix
 from endless_hero.options import LANES
 
-# Independent random streams: the first three of an episode's key, the last two of its song seed.
-SONG_SEED_STREAM, COMBINATION_STREAM, LISTED_SEED_STREAM, NOTE_STREAM, LIGHT_STREAM = range(5)
+# Independent random streams of an episode's key...
+SONG_SEED_STREAM, COMBINATION_STREAM, LISTED_SEED_STREAM, SONG_STREAM, LOOK_STREAM = 0, 1, 2, 5, 6
+# ...and of its song seed.
+NOTE_STREAM, LIGHT_STREAM, DECOY_STREAM = 3, 4, 7
 
 _EMPTY_REPORT = np.zeros(1, REPORT)
 _FRESH = np.zeros(1, GAME)
@@ -40,15 +43,35 @@ def _episode_draw(stream: Stream, which: int) -> int:
 
 
 @kernel
-def list_draws(streams: np.ndarray, index: int) -> tuple[int, int]:
-    """Two random numbers that choose a game's next episode from lists of options and of seeds."""
+def list_draws(streams: np.ndarray, index: int) -> tuple[int, int, int, int]:
+    """Random numbers that choose a game's next options, song seed, song file and look."""
     stream = streams[index]
-    return _episode_draw(stream, COMBINATION_STREAM), _episode_draw(stream, LISTED_SEED_STREAM)
+    return (
+        _episode_draw(stream, COMBINATION_STREAM),
+        _episode_draw(stream, LISTED_SEED_STREAM),
+        _episode_draw(stream, SONG_STREAM),
+        _episode_draw(stream, LOOK_STREAM),
+    )
+
+
+@rule
+def _begins(game: Game, command: int) -> bool:
+    return command == BEGIN or (command != LOOK and (game.terminated or game.truncated))
+
+
+@kernel
+def list_beginners(commands: np.ndarray, games: np.ndarray, indices: np.ndarray) -> int:
+    """List the games in which these commands will begin an episode. Returns how many."""
+    count = 0
+    for index in range(len(games)):
+        indices[count] = index
+        count += _begins(games[index], commands[index])
+    return count
 
 
 @rule
 def _begin(games: np.ndarray, index: int, rules: Rules, stream: Stream, report: Report) -> None:
-    games[index] = _FRESH[0]
+    copy_items(games, index, _FRESH, 0, 1)
     game: Game = games[index]
     game.rules = rules
     if rules.song_seed == UNSET:
@@ -67,7 +90,10 @@ def _step(game: Game, strikes: int, time_limit: int) -> None:
     game.time += 1
     game.reward = rules.reward_step
     game.verdict = NO_VERDICT
-    modes.advance(game, strikes & live_lanes(rules))
+    if paper.is_paper(rules):
+        paper.advance(game, strikes & live_lanes(rules))
+    else:
+        modes.advance(game, strikes & live_lanes(rules))
     on_target = game.progress >= rules.target_progress
     game.success |= on_target
     game.truncated = not game.terminated and (on_target or game.time >= rules.max_steps)
@@ -114,7 +140,7 @@ def obey(
     if command == LOOK:
         return
     reports[index].played = True
-    if command == BEGIN or game.terminated or game.truncated:
+    if _begins(game, command):
         _begin(games, index, upcoming[index], streams[index], reports[index])
     else:
         _step(game, command, time_limit)
@@ -122,10 +148,10 @@ def obey(
 
 
 @kernel
-def pack_strikes(actions: np.ndarray, strikes: np.ndarray) -> bool:
-    """Turn rows of five flags, or of one number, into sets of lanes. Are they all in range?"""
+def pack_strikes(actions: np.ndarray, strikes: np.ndarray, bits: int) -> bool:
+    """Turn rows of flags, or of one number, into sets of lanes. Do all entries fit in `bits`?"""
     stray_bits = 0
-    if actions.shape[1] == LANES:
+    if actions.shape[1] == LANES:  # the usual case, which unrolls
         for index in range(len(actions)):
             lanes = 0
             for lane in range(LANES):
@@ -134,8 +160,10 @@ def pack_strikes(actions: np.ndarray, strikes: np.ndarray) -> bool:
             strikes[index] = lanes
     else:
         for index in range(len(actions)):
-            strikes[index] = actions[index, 0]
-            stray_bits |= actions[index, 0] >> LANES
+            strikes[index] = 0
+            for entry in range(actions.shape[1]):
+                strikes[index] |= actions[index, entry] << entry
+                stray_bits |= actions[index, entry] >> bits
     return stray_bits == 0
 
 
@@ -145,11 +173,42 @@ def show_player(game: Game, screen: Screen) -> None:
     modes.show(game, screen, TWIN if game.rules.reveal else PLAYER)
 
 
+@rule
+def _show_all(game: Game, screen: Screen, view: int) -> None:
+    """Any game, with the fields that only song files fill."""
+    clear_screen(screen, game)
+    if paper.is_paper(game.rules):
+        paper.show(game, screen)
+    else:
+        modes.show(game, screen, view)
+    for lane in range(LANES):
+        screen.held[lane] = 0
+    if has_chart(game.rules):
+        sustains.show_held(game, screen)
+    else:
+        sustains.show_none(screen)
+
+
+@kernel
+def play_screens(
+    commands: np.ndarray,
+    reports: np.ndarray,
+    games: np.ndarray,
+    upcoming: np.ndarray,
+    streams: np.ndarray,
+    screens: np.ndarray,
+    time_limit: int,
+) -> None:
+    """One step of any games, as far as a screen for each."""
+    for index in range(len(games)):
+        obey(games, upcoming, streams, reports, index, commands[index], time_limit)
+        _show_all(games[index], screens[index], TWIN if games[index].rules.reveal else PLAYER)
+
+
 @kernel
 def show_game(games: np.ndarray, index: int, screens: np.ndarray, view: int) -> None:
     """Fill the first screen with any view of a game, for the large picture."""
-    clear_screen(screens[0], games[index])
-    modes.show(games[index], screens[0], view)
+    _show_all(games[index], screens[0], view)
 
 
 @kernel

@@ -1,4 +1,8 @@
-"""One step of a batch, for each kind of observation. A game is drawn while it is still in cache."""
+"""One step of a batch of generated songs in the default look, for each kind of observation.
+
+They take `PLAIN_GAME`s, and draw each while it is still in cache. Every other batch goes through
+`episodes.play_screens` and one of the `painters`.
+"""
 
 import numpy as np
 

@@ -51,9 +51,8 @@ class Layout:
 LAYOUT = record_dtype(Layout)
 
 
-@functools.lru_cache(maxsize=8)
-def prepare(size: int, channels: int) -> tuple[np.ndarray, np.ndarray]:
-    """A `Layout` (in an array of one) and the scanlines that pictures of this size are made of."""
+def lay_out(size: int, channels: int) -> np.ndarray:
+    """A `Layout`, in an array of one."""
     track, lane_width = size * 6 // 7, size // 6
     row_height, left = track // 24, (size - LANES * lane_width) // 2
     inset = max(1, lane_width // 7)
@@ -61,7 +60,15 @@ def prepare(size: int, channels: int) -> tuple[np.ndarray, np.ndarray]:
     verdict_top = size - max(1, size // 42)
     notes = left + inset, lane_width - 2 * inset
     fields = size, channels, track, row_height, left, *notes, lane_width, frets_top, verdict_top
-    layout = np.array([fields], LAYOUT)
+    return np.array([fields], LAYOUT)
+
+
+@functools.lru_cache(maxsize=8)
+def prepare(size: int, channels: int) -> tuple[np.ndarray, np.ndarray]:
+    """A `Layout` (in an array of one) and the scanlines that pictures of this size are made of."""
+    layout = lay_out(size, channels)
+    _, _, track, row_height, left, note_left, _, lane_width, frets_top, verdict_top = layout.item()
+    inset = note_left - left
 
     lines = np.full((EMPTY_FRAMES + (LANES + 1) * 2 * size, size, 4), BACKDROP, np.uint8)
     lines[BAR_LINES:VERDICT_LINES] = np.repeat(LIT_BARS, LANE_SETS, axis=0)[:, None]

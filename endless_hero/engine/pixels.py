@@ -22,11 +22,11 @@ def row_top(track: int, highway_steps: int, distance: Any) -> Any:
     return track - distance * track // highway_steps
 
 
-_row_top = rule(row_top)
+top_of_row = rule(row_top)
 
 
 @rule
-def _fill_part(
+def fill_part(
     frame: np.ndarray,
     rows: tuple[int, int],
     columns: tuple[int, int],
@@ -46,16 +46,16 @@ def _fill_part(
 
 
 @rule
-def _fill(
+def fill(
     frame: np.ndarray, top: int, bottom: int, layout: Layout, lines: np.ndarray, line: int
 ) -> None:
-    _fill_part(frame, (top, bottom), (0, layout.size), layout, lines, line)
+    fill_part(frame, (top, bottom), (0, layout.size), layout, lines, line)
 
 
 @rule
-def _light_rows(screen: Screen, layout: Layout, lane: int) -> tuple[int, int]:
-    top = _row_top(layout.track, screen.highway_steps, screen.light_high[lane])
-    lowest = _row_top(layout.track, screen.highway_steps, screen.light_low[lane])
+def light_rows(screen: Screen, layout: Layout, lane: int) -> tuple[int, int]:
+    top = top_of_row(layout.track, screen.highway_steps, screen.light_high[lane])
+    lowest = top_of_row(layout.track, screen.highway_steps, screen.light_low[lane])
     return top, lowest + layout.row_height
 
 
@@ -71,7 +71,7 @@ def _paint_highway(frame: np.ndarray, screen: Screen, layout: Layout, lines: np.
     if not screen.has_dark:
         copy_items(frame, 0, lines, lit, frame.size)
     elif lit_alike(screen):
-        top, bottom = _light_rows(screen, layout, 0)
+        top, bottom = light_rows(screen, layout, 0)
         copy_items(frame, 0, lines, dark, top * width)
         copy_items(frame, top * width, lines, lit + top * width, (bottom - top) * width)
         copy_items(frame, bottom * width, lines, dark + bottom * width, frame.size - bottom * width)
@@ -81,7 +81,7 @@ def _paint_highway(frame: np.ndarray, screen: Screen, layout: Layout, lines: np.
         for lane in range(screen.lanes):
             left = layout.road_left + lane * layout.lane_width
             columns = left, left + layout.lane_width
-            _fill_part(frame, _light_rows(screen, layout, lane), columns, layout, lines, lit_road)
+            fill_part(frame, light_rows(screen, layout, lane), columns, layout, lines, lit_road)
         strike_line = (layout.track + layout.row_height // 2) * width
         copy_items(frame, strike_line, lines, lit + strike_line, width)
 
@@ -90,24 +90,24 @@ def _paint_highway(frame: np.ndarray, screen: Screen, layout: Layout, lines: np.
 def _paint_row(
     frame: np.ndarray, screen: Screen, row: int, layout: Layout, lines: np.ndarray
 ) -> None:
-    top = _row_top(layout.track, screen.highway_steps, screen.distance[row])
+    top = top_of_row(layout.track, screen.highway_steps, screen.distance[row])
     middle, bottom = top + layout.row_height // 2, top + layout.row_height
     seen, live = screen.seen[row], (1 << screen.lanes) - 1
     if seen != live and seen != live & lit_lanes(screen, screen.distance[row]):
-        _fill(frame, top, bottom, layout, lines, ROAD_LINES + screen.lanes * LANE_SETS + seen)
-    _fill(frame, middle, middle + 1, layout, lines, BAR_LINES + screen.bar[row] * LANE_SETS + seen)
+        fill(frame, top, bottom, layout, lines, ROAD_LINES + screen.lanes * LANE_SETS + seen)
+    fill(frame, middle, middle + 1, layout, lines, BAR_LINES + screen.bar[row] * LANE_SETS + seen)
 
     for lane in range(screen.lanes):
         if screen.notes[row] >> lane & 1:
             left = layout.note_left + lane * layout.lane_width
             columns = left, left + layout.note_width
-            _fill_part(frame, (top, bottom), columns, layout, lines, NOTE_LINE)
+            fill_part(frame, (top, bottom), columns, layout, lines, NOTE_LINE)
 
 
 @rule
 def paint_frame(frame: np.ndarray, screen: Screen, layout: Layout, lines: np.ndarray) -> None:
     _paint_highway(frame, screen, layout, lines)
     if screen.verdict != NO_VERDICT:
-        _fill(frame, layout.verdict_top, layout.size, layout, lines, VERDICT_LINES + screen.verdict)
+        fill(frame, layout.verdict_top, layout.size, layout, lines, VERDICT_LINES + screen.verdict)
     for row in range(screen.rows - 1, -1, -1):
         _paint_row(frame, screen, row, layout, lines)

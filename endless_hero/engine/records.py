@@ -37,11 +37,13 @@ class Rules:
     endless: bool
     reveal: bool
     can_fail: bool
+    paper: bool  # the timing and the rewards of the Gym Hero paper
     difficulty: Small
     lanes: Small
     density: float
     song_rows: int
     song_seed: int
+    chart: int  # the address of a `Chart`, or 0 for a generated song
     task_id: int
     steps_per_second: Small
     highway_steps: Small
@@ -61,7 +63,9 @@ class Rules:
     speedup_ticks: Small  # taken off a row with each phrase...
     speedup_phrases: Small  # ...for this many phrases...
     fastest_row_ticks: Small  # ...and the row's length after that
-    phrase_delay_ticks: Small  # each phrase comes this much later than the grid
+    # Each phrase comes this much later than the grid. A chart keeps its time, so there it is what
+    # blind's delay gains for each step without a row.
+    phrase_delay_ticks: Small
     entropy: Annotated[np.ndarray, np.float64, LANES + 1]  # bits in so many cells of a row
 
     hidden_steps: Small
@@ -73,6 +77,25 @@ class Rules:
     light_sway: Small
     light_period: Small
     light_retreat: Small
+
+
+class Chart:
+    """One difficulty of a song file, in steps."""
+
+    rows: int
+    rows_address: int  # of as many `ChartRow`s
+    last_step: int  # the last that has a note or a sustain, counted from the first row
+    period: int  # steps from one repeat to the next
+
+
+class ChartRow:
+    """The notes that are due on one step."""
+
+    due: int  # counted from the first row
+    notes: Small
+    stars: Small
+    sustain: PerLane  # in steps
+    held: PerLane  # steps from `due` to the latest end of a sustain so far; negative if it is past
 
 
 class Stream:
@@ -181,6 +204,11 @@ class Screen:
     seen: PerScreenRow  # the lanes in which the row is not dark
     notes: PerScreenRow
 
+    # Only song files have these, and the vector observation leaves them out.
+    held: PerLane  # steps of tail still above the strike line, of a note that has gone by
+    stars: PerScreenRow  # those of `notes` that are star notes
+    sustain: Annotated[np.ndarray, np.int32, (MAX_HIGHWAY_STEPS + 1, LANES)]  # steps up from a row
+
 
 def record_dtype(fields: type) -> np.dtype:
     def field_dtype(hint: Any) -> Any:
@@ -193,3 +221,24 @@ def record_dtype(fields: type) -> np.dtype:
 
 
 RULES, STREAM, GAME, REPORT, SCREEN = map(record_dtype, (Rules, Stream, Game, Report, Screen))
+CHART, CHART_ROW = map(record_dtype, (Chart, ChartRow))
+
+
+def _without(dtype: Any, dropped: tuple[str, ...]) -> Any:
+    if dtype.names is None:
+        return dtype
+    names = [name for name in dtype.names if name not in dropped]
+    return np.dtype(
+        {
+            "names": names,
+            "formats": [_without(dtype[name], dropped) for name in names],
+            "offsets": [dtype.fields[name][1] for name in names],
+            "itemsize": dtype.itemsize,
+        },
+        align=True,
+    )
+
+
+# The same memory, seen without two fields. Rules compiled for these types pay nothing for song
+# files or the paper's game: see `compiled.field_or_zero`.
+PLAIN_RULES, PLAIN_GAME = (_without(dtype, ("chart", "paper")) for dtype in (RULES, GAME))

@@ -1,5 +1,6 @@
 """Playing a song of phrases: the rules that hero, blind and spotlight share."""
 
+from endless_hero.engine.charts import chart_of, has_chart
 from endless_hero.engine.compiled import rule
 from endless_hero.engine.records import PLAIN_BAR, Game, Screen
 from endless_hero.engine.scoring import (
@@ -14,6 +15,7 @@ from endless_hero.engine.scoring import (
 )
 from endless_hero.engine.screen import add_row, lit_lanes
 from endless_hero.engine.songs import count_lanes, due_step, ends_phrase, row_notes
+from endless_hero.engine.sustains import show_tails, sustained_lanes
 
 
 @rule
@@ -24,11 +26,19 @@ def advance(game: Game, strikes: int) -> None:
     ):
         game.opened_rows += 1
     if strikes and game.opened_rows > 0:
-        _strike(game, strikes)
+        strike(game, strikes)
     if due_step(rules, game.closed_rows) + rules.window == game.time:
-        _close_row(game)
+        close_row(game)
+    end_if_over(game)
+
+
+@rule
+def end_if_over(game: Game) -> None:
+    rules = game.rules
     if game.meter == 0:
         fail(game)
+    if has_chart(rules) and game.time < rules.first_due + chart_of(rules).last_step:
+        return  # the last sustain rings out
     if game.closed_rows == rules.song_rows:
         accuracy = game.hits / (game.hits + game.misses + game.wrong)
         game.success = not game.terminated and accuracy >= rules.pass_accuracy
@@ -36,21 +46,25 @@ def advance(game: Game, strikes: int) -> None:
 
 
 @rule
-def _strike(game: Game, strikes: int) -> None:
-    """Each struck lane takes its earliest note within the window, or else is wrong."""
+def strike(game: Game, strikes: int) -> int:
+    """Each struck lane takes its earliest note within the window, or is wrong. Returns the hits."""
     wrong = strikes
     for row in range(game.closed_rows, game.opened_rows):
         taken = wrong & untaken(game, row, row_notes(game, row))
         wrong &= ~taken
         take(game, row, taken)
-    score_hits(game, strikes & ~wrong, game.rules.reward_hit)
+    hits = strikes & ~wrong
+    if has_chart(game.rules):
+        wrong &= ~sustained_lanes(game)
+    score_hits(game, hits, game.rules.reward_hit)
     score_wrong(game, count_lanes(wrong))
     mark_wrong(game, wrong)
     game.phrase_wrong += count_lanes(wrong)
+    return hits
 
 
 @rule
-def _close_row(game: Game) -> None:
+def close_row(game: Game) -> None:
     row = game.closed_rows
     notes = row_notes(game, row)
     missed = untaken(game, row, notes)
@@ -89,6 +103,14 @@ def standing_notes(game: Game, row: int) -> int:
 
 
 @rule
+def show_row(game: Game, screen: Screen, row: int, distance: int, notes: int, seen: int) -> None:
+    below = screen.rows
+    add_row(screen, distance, PLAIN_BAR, notes, seen)
+    if has_chart(game.rules) and screen.rows > below:
+        show_tails(game, screen, row)
+
+
+@rule
 def show_rows(
     game: Game, screen: Screen, end_row: int, farthest: int, lanes: int, by_light: bool
 ) -> None:
@@ -100,4 +122,4 @@ def show_rows(
             break
         if distance >= 0:
             seen = lanes & lit_lanes(screen, distance) if by_light else lanes
-            add_row(screen, distance, PLAIN_BAR, standing_notes(game, row) if lanes else 0, seen)
+            show_row(game, screen, row, distance, standing_notes(game, row) if lanes else 0, seen)

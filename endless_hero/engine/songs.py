@@ -1,4 +1,4 @@
-"""The song generator: what row i holds, and when it is due. Both take constant time."""
+"""What row i of a song holds, and when it is due: generated, or read from a chart."""
 
 import functools
 import math
@@ -6,6 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from endless_hero.engine.charts import chart_row, chart_step, has_chart
 from endless_hero.engine.compiled import at, rule
 from endless_hero.engine.records import PHRASE_ROWS, TICKS_PER_STEP, Game, Rules
 from endless_hero.options import LANES
@@ -87,6 +88,8 @@ def _phrase_is_silent(game: Game, last_row: int) -> bool:
 
 @rule
 def row_notes(game: Game, row: int) -> int:
+    if has_chart(game.rules):
+        return chart_row(game.rules, row).notes
     random = mix(game.note_key, row)
     sounds = _sounds(game, random)
     if ends_phrase(game.rules, row) and not sounds:
@@ -111,6 +114,8 @@ def _sped_up_ticks(rules: Rules, row: int) -> int:
 
 @rule
 def due_step(rules: Rules, row: int) -> int:
+    if has_chart(rules):
+        return rules.first_due + chart_step(rules, row)
     phrase = row // PHRASE_ROWS
     ticks = row * rules.row_ticks
     if rules.speedup_phrases:

@@ -7,10 +7,10 @@ left above it. Rows spend any further delay off screen, between that stretch and
 from collections.abc import Collection
 
 from endless_hero.engine import song_play
+from endless_hero.engine.charts import chart_step, has_chart
 from endless_hero.engine.compiled import rule
 from endless_hero.engine.records import (
     PHRASE_ROWS,
-    PLAIN_BAR,
     PLAYER,
     TICKS_PER_STEP,
     Game,
@@ -18,7 +18,6 @@ from endless_hero.engine.records import (
     Screen,
 )
 from endless_hero.engine.scoring import demand_bits, demand_span
-from endless_hero.engine.screen import add_row
 from endless_hero.engine.songs import due_step, live_lanes, row_notes, to_steps
 from endless_hero.options import LANES, Options
 
@@ -44,6 +43,9 @@ def rule_fields(options: Options) -> dict[str, int]:
 
 @rule
 def _delay(rules: Rules, row: int) -> int:
+    if has_chart(rules):  # grown between rows only, so that no two vanish on one step
+        spare_steps = chart_step(rules, row) - row
+        return rules.hidden_steps + to_steps(spare_steps * rules.phrase_delay_ticks)
     return rules.hidden_steps + to_steps(row // PHRASE_ROWS * rules.phrase_delay_ticks)
 
 
@@ -88,4 +90,5 @@ def show(game: Game, screen: Screen, view: int) -> None:
         distance = _curtain(rules, row) + _vanish_step(rules, row) - game.time
         if distance > rules.highway_steps:
             break
-        add_row(screen, distance, PLAIN_BAR, song_play.standing_notes(game, row), live_lanes(rules))
+        notes = song_play.standing_notes(game, row)
+        song_play.show_row(game, screen, row, distance, notes, live_lanes(rules))

@@ -1,0 +1,46 @@
+"""From the screens that `episodes.play_screens` filled to observations, for each kind of them."""
+
+import numpy as np
+
+from endless_hero.engine.compiled import kernel, zero_items
+from endless_hero.engine.look_pixels import arts_at, paint_look_frame
+from endless_hero.engine.paper_pixels import paint_paper_frame
+from endless_hero.engine.pixels import paint_frame
+from endless_hero.engine.vectors import VECTOR_SIZE, write_vector
+
+
+@kernel
+def paint_vectors(vectors: np.ndarray, screens: np.ndarray) -> None:
+    for index in range(len(vectors)):
+        zero_items(vectors, index * VECTOR_SIZE, VECTOR_SIZE)
+        write_vector(vectors[index], screens[index])
+
+
+@kernel
+def paint_frames(
+    frames: np.ndarray,
+    screens: np.ndarray,
+    games: np.ndarray,
+    arts: np.ndarray,
+    layouts: np.ndarray,
+    lines: np.ndarray,
+) -> None:
+    """`arts` holds the address of each game's `Art`, or 0 if it needs none."""
+    for index in range(len(frames)):
+        if arts[index]:
+            paint_look_frame(frames[index], screens[index], games[index], arts_at(arts[index])[0])
+        else:
+            paint_frame(frames[index], screens[index], layouts[0], lines)
+
+
+@kernel
+def paint_paper_frames(
+    frames: np.ndarray,
+    screens: np.ndarray,
+    games: np.ndarray,
+    backdrop: np.ndarray,
+    sprites: np.ndarray,
+    sheet: np.ndarray,
+) -> None:
+    for index in range(len(frames)):
+        paint_paper_frame(frames[index], screens[index], games[index], backdrop, sprites, sheet)

@@ -1,0 +1,110 @@
+"""The paper's game as a Gymnasium env, single and batched."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces as gym_spaces
+from gymnasium.vector import AutoresetMode
+
+from endless_hero import env, spaces, vector_env
+from endless_hero.batch import Batch, Painter
+from endless_hero.checks import check
+from endless_hero.engine import episodes, painters
+from endless_hero.engine.records import PLAYER, SCREEN
+from endless_hero.gym_hero import art
+from endless_hero.gym_hero.options import base_options, lanes_of
+from endless_hero.options import OBS_TYPES
+from endless_hero.rendering import Renderer
+
+
+def _observation_space(obs_type: str) -> gym_spaces.Box:
+    obs_type = check("obs_type", obs_type, OBS_TYPES)
+    if obs_type == "vector":
+        return spaces.make_vector_space()
+    shape = art.SCREEN_SHAPE if obs_type == "rgb" else art.PREPROCESSED_SHAPE
+    return gym_spaces.Box(0, 255, shape, np.uint8)
+
+
+class _PaperBatch(Batch):
+    def _usual_kernel(self) -> tuple[Callable[..., None], list[tuple[Any, ...]]]:
+        return self._play_by_screens, self._screen_arguments()
+
+    def _painter(self, games: slice) -> Painter:
+        if len(self.space.shape) == 1:
+            return super()._painter(games)
+        prepare = art.whole_screen if self.space.shape[2] == 3 else art.preprocessed_screen
+        rest = self.games[games], *prepare(lanes_of(self.base_options))
+        return lambda frames, screens: painters.paint_paper_frames(frames, screens, *rest)
+
+
+class _PaperRenderer(Renderer):
+    def frame(self, index: int) -> np.ndarray:
+        """The whole screen. Nothing is hidden, so the truth needs no picture of its own."""
+        batch = self._batch
+        batch.require_reset()
+        frames, screens = np.empty((1, *art.SCREEN_SHAPE), np.uint8), np.zeros(1, SCREEN)
+        episodes.show_game(batch.games, index, screens, PLAYER)
+        prepared = art.whole_screen(lanes_of(batch.base_options))
+        painters.paint_paper_frames(frames, screens, batch.games[index : index + 1], *prepared)
+        return frames[0]
+
+
+def _add_precision(info: dict[str, Any]) -> None:
+    """The paper's name for `hit_rate`."""
+    for own in info, info.get("final_info", {}):
+        for prefix in "", "_":
+            if f"{prefix}hit_rate" in own:
+                own[f"{prefix}precision"] = own[f"{prefix}hit_rate"]
+
+
+class GymHeroEnv(env.HeroEnv):
+    """`obs_type` is rgb for the paper's screen, grayscale for its preprocessing, or vector."""
+
+    _renderer_type = _PaperRenderer
+
+    def __init__(
+        self,
+        difficulty: str = "easy",
+        obs_type: str = "rgb",
+        action_type: str = "multi_binary",
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        base = base_options(difficulty, options)
+        actions = spaces.make_action_space(action_type, lanes_of(base))
+        self._set_up(_PaperBatch(1, _observation_space(obs_type), base), actions, render_mode)
+
+    def step(self, action: Any) -> env.Step:
+        outcome = super().step(action)
+        _add_precision(outcome[4])
+        return outcome
+
+
+class GymHeroVectorEnv(vector_env.HeroVectorEnv):
+    """Game i of a batch seeded s plays exactly as a `GymHeroEnv` seeded s + i."""
+
+    _renderer_type = _PaperRenderer
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        difficulty: str = "easy",
+        obs_type: str = "rgb",
+        action_type: str = "multi_binary",
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        copy: bool = True,
+        num_threads: int = 1,
+        max_episode_steps: int | None = None,
+        **options: Any,
+    ) -> None:
+        base, space = base_options(difficulty, options), _observation_space(obs_type)
+        actions = spaces.make_action_space(action_type, lanes_of(base))
+        batch = _PaperBatch(num_envs, space, base, max_episode_steps, num_threads)
+        self._set_up(batch, actions, render_mode, autoreset_mode, copy)
+
+    def step(self, actions: Any) -> vector_env.Step:
+        outcome = super().step(actions)
+        _add_precision(outcome[4])
+        return outcome
