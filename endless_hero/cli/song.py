@@ -1,6 +1,8 @@
 """Describe a song or a library of songs, or export a generated song as a .chart."""
 
 import argparse
+import io
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -90,6 +92,8 @@ def _describe_notes(notes: Notes) -> dict[str, float]:
 
 
 def show(result: dict[str, Any]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     if "songs" in result:
         _show_library(result)
     else:

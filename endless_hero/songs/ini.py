@@ -33,7 +33,7 @@ def read_ini(path: Path) -> Ini:
         elif in_song and not line.startswith(COMMENT_MARKS):
             fields.add(number, line)
 
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", delay := unquote(fields.text("delay"))):
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", delay := fields.bare("delay")):
         raise SongError(
             path,
             f"delay {delay} could mean {delay.replace(',', '')} or {delay.replace(',', '.')} "
@@ -41,12 +41,17 @@ def read_ini(path: Path) -> Ini:
             fields.line("delay"),
         )
     cutoff = fields.number("sustain_cutoff_threshold", Whole(-1, MAX_TICK), -1)
-    star_pitches = (fields.text("multiplier_note"), fields.text("star_power_note"))
+    star_pitches = (fields.bare("multiplier_note"), fields.bare("star_power_note"))
     return Ini(
-        name=plain_name(fields.text("name")),
-        artist=plain_name(fields.text("artist")),
-        charter=plain_name(fields.text("charter") or fields.text("frets")),
+        name=_name(fields.text("name")),
+        artist=_name(fields.text("artist")),
+        charter=_name(fields.text("charter") or fields.text("frets")),
         delay_s=fields.number("delay", _DELAY_MS, 0) / 1000,
         sustain_cutoff=None if cutoff < 0 else cutoff,
         star_pitch=next((int(pitch) for pitch in star_pitches if pitch in ("103", "116")), None),
     )
+
+
+def _name(text: str) -> str:
+    """Quotes are optional here, so only a single pair around the whole name is dropped."""
+    return plain_name(unquote(text) if text.count('"') == 2 else text)

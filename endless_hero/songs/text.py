@@ -77,10 +77,14 @@ class Fields:
     def text(self, key: str) -> str:
         return self._found.get(key.lower(), ("", 0))[0]
 
+    def bare(self, key: str) -> str:
+        """A value that is no name, so quotes and a comment after it are not part of it."""
+        return unquote(re.split("[;#]|//", self.text(key), maxsplit=1)[0].strip()).strip()
+
     def line(self, key: str) -> int:
         return self._found[key.lower()][1]
 
     def number(self, key: str, kind: Kind, default: Any) -> Any:
         """The key's value, or the default if the key is absent or blank."""
-        text = unquote(self.text(key)).strip()
+        text = self.bare(key)
         return parse_number(self.path, self.line(key), key, text, kind) if text else default

@@ -14,6 +14,7 @@ NAMED = chart("0 = N 0 0", song=['Name = "Chart"', 'Artist = "Band"', 'Charter =
         ("0", -2, -2),
         ("", 2, 2),
         ("12,5", 0, 0.0125),
+        ('"75" ; checked', 0, 0.075),
     ],
 )
 def test_the_shift_is_the_delay_in_milliseconds_or_else_the_offset(load, delay, offset, shift):
@@ -40,6 +41,8 @@ def test_the_ini_outranks_the_chart_where_it_says_something(load):
         ("[SONG]\n\tNAME\t=\tLoud  \n    artist = indented", "Loud"),
         ("[song]\nname = Old\nstray words\nname = New", "New"),
         ("[song]\nname = Mine\n[scores]\nname = Theirs", "Mine"),
+        ('[song]\nname = "Quoted"', "Quoted"),
+        ('[song]\nname = "A" to "B"', '"A" to "B"'),
         ("name = Headless", "Headless"),
         ("[song]\nname = a\x1b[2Jb", r"a\x1b[2Jb"),
         ("", "Chart"),

@@ -1,5 +1,7 @@
+import io
 import json
 import sys
+from contextlib import redirect_stdout
 
 import pytest
 from song_files import FULL_CHART, PLAIN_CHART, chart, write
@@ -51,6 +53,13 @@ def test_text_from_files_cannot_command_the_terminal(song, tmp_path, path):
     write(tmp_path, {"\x1b[1m/notes.chart": text, "\x1b[2m/notes.chart": ""})
     output = song(path)[1]
     assert r"[red]x\x1b]0;y\x07" in output and "\x1b" not in output
+
+
+def test_a_name_that_the_terminal_cannot_encode_is_escaped(song, tmp_path):
+    write(tmp_path, {"notes.chart": FULL_CHART})
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)) as output:
+        assert song(".")[0] == 0
+    assert output.buffer.getvalue().startswith(rb"Caf\xe9 Se\xf1or")
 
 
 def test_export_writes_a_chart_and_overwrites_only_when_asked(song, tmp_path):
