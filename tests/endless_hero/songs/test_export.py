@@ -44,6 +44,17 @@ def test_values_drawn_from_lists_are_the_ones_exported(load):
         assert lanes_by_step(song.parts[0], 30) == due_rows("Hero-v0", seed, **options)
 
 
+def test_an_exported_song_plays_as_the_generated_one_did(load):
+    path = str(load(export_chart(options={"difficulty": "expert"}, seed=1)).path)
+    generated, replayed = (
+        [(step - min(due), lanes) for step, lanes in due.items()]
+        for due in (due_rows("Hero-v0", 1, difficulty="expert", song=song) for song in (None, path))
+    )
+    assert generated == replayed
+    with pytest.raises(UserError, match="only a generated song"):
+        export_chart(options={"song": path})
+
+
 def test_a_default_song_lies_on_the_grid_of_eighth_notes():
     text = export_chart()
     ticks = np.array([int(line.split()[0]) for line in text.splitlines() if " = N " in line])
