@@ -5,9 +5,11 @@ import itertools
 import torch
 from einops import rearrange
 from torch import Tensor, nn
+from torch.nn import functional
 
 from endless_hero.checks import Whole, check
 from endless_hero.models.core import State
+from endless_hero.models.gru_scan import GruScan, gru_step
 
 
 def _initialise(rnn: nn.RNNBase, horizon: int) -> None:
@@ -38,12 +40,14 @@ class Gru(nn.Module):
         return (torch.zeros(batch, self.rnn.hidden_size),)
 
     def forward(self, inputs: Tensor, state: State, starts: Tensor) -> tuple[Tensor, State]:
-        hidden = rearrange(state[0], "b w -> 1 b w")
-        outputs = []
-        for stretch in _stretches(starts):
-            output, hidden = self.rnn(inputs[stretch], hidden * ~starts[stretch.start, :, None])
-            outputs.append(output)
-        return torch.cat(outputs), (hidden[0],)
+        input_weight, weight, input_bias, bias = self.rnn.all_weights[0]
+        inputs = functional.linear(inputs, input_weight, input_bias)
+        keeps = (~starts[..., None]).to(inputs.dtype)
+        if len(inputs) == 1:
+            outputs = gru_step(inputs[0], state[0] * keeps[0], weight, bias)[0][None]
+        else:
+            outputs = GruScan.apply(inputs, keeps, state[0], weight, bias)
+        return outputs, (outputs[-1],)
 
 
 class Lstm(nn.Module):

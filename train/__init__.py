@@ -6,8 +6,10 @@ from typing import Any
 from endless_hero.train.config import TrainConfig
 from endless_hero.train.evaluation import evaluate
 from endless_hero.train.memory_profile import profile
+from endless_hero.train.sweeps.reporting import report
+from endless_hero.train.sweeps.running import sweep
 
-__all__ = ["TrainConfig", "evaluate", "profile", "train"]
+__all__ = ["TrainConfig", "evaluate", "profile", "report", "sweep", "train"]
 
 
 def train(

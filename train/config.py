@@ -1,13 +1,11 @@
 """The training settings: one definition for TOML files, presets, flags and the docs."""
 
+import inspect
 import json
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import charset_normalizer
 
 from endless_hero.checks import (
     Choice,
@@ -23,14 +21,16 @@ from endless_hero.checks import (
     settings_of,
     suggest,
 )
+from endless_hero.curricula import SCHEDULERS
 from endless_hero.options import OBS_TYPES, check_options
 from endless_hero.registry import id_presets
 from endless_hero.train.games import Task
+from endless_hero.train.toml_files import blaming, read_toml
 
 CONFIG_FORMAT = 1
-MAX_CONFIG_BYTES = 2**22
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.toml"))}
 
+_TASK_ARGS = ("stages", "ranges")
 _SHARE = Number(0, 1)
 _WEIGHT = Number(0, 1_000)
 
@@ -43,8 +43,15 @@ class TrainConfig:
     obs_type: str | None = setting(None, OBS_TYPES, "Observations of our own ids; rgb if unset.")
     options: dict[str, Any] = setting({}, Table(), "Reset options, fixed for the whole run.")
     env_args: dict[str, Any] = setting({}, Table(), "More arguments for the env's constructor.")
-    curriculum: str = setting("ladder", Text(), "ladder, none, or module:Class.")
+    curriculum: str = setting(
+        "ladder",
+        Text(),
+        "ladder, uniform, linear, adr, progress, learnability, plr, none, or module:Class.",
+    )
     curriculum_args: dict[str, Any] = setting({}, Table(), "Arguments for the scheduler.")
+    target: dict[str, Any] = setting(
+        {}, Table(), "Options to be scored on, laid over the fixed ones. Unset: the last task's."
+    )
 
     model: str = setting("gru", Text(), "The core: mlp, gru, lstm, transformer, or module:Class.")
     model_args: dict[str, Any] = setting({}, Table(), "Arguments for the core.")
@@ -118,6 +125,17 @@ class TrainConfig:
     eval_episodes: int = setting(
         100, Whole(0, 1_000_000), "Episodes in each row of the closing table."
     )
+    interim_steps: int | None = setting(
+        None,
+        Whole(1, 10**12),
+        "Steps between evaluations during training. Unset: a tenth of the run, 10,000 at least.",
+    )
+    interim_episodes: int = setting(
+        32, Whole(0, 1_000_000), "Episodes of each task in those evaluations; 0 turns them off."
+    )
+    interim_tasks: dict[str, Any] = setting(
+        {}, Table(), "More tasks for them: names, each with options to lay over the target's."
+    )
     gif: bool = setting(True, Flag(), "End with a GIF of the agent, on our own ids.")
     wandb: str | None = setting(
         None,
@@ -157,25 +175,9 @@ def read_source(source: str | Path) -> dict[str, Any]:
             f"{str(source)!r} is neither a file nor a preset{suggest(source, PRESETS)}; "
             f"the presets are {', '.join(PRESETS)}"
         )
-    if path.stat().st_size > MAX_CONFIG_BYTES:
-        raise UserError(
-            f"{path} is larger than {MAX_CONFIG_BYTES // 2**20} MiB, the limit for settings"
-        )
-    text = charset_normalizer.from_path(
-        path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
-    if text is None:
-        raise UserError(f"{path} is not a text file")
-    try:
-        settings = tomllib.loads(str(text))
-        if not settings:
-            raise UserError("it holds no settings")
-        version = settings.pop("format", CONFIG_FORMAT)
-        if version != CONFIG_FORMAT:
-            raise UserError(f"it has format {version!r}; this release reads format {CONFIG_FORMAT}")
+    settings = read_toml(path, CONFIG_FORMAT)
+    with blaming(path):
         return check_settings(settings)
-    except ValueError as error:
-        raise UserError(f"{path}: {error}") from None
 
 
 def check_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -189,12 +191,24 @@ def check_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def lay_over(base: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Tables merge key by key, but a new model or curriculum drops the old one's arguments."""
+    """Tables merge key by key, but a new model or curriculum drops the old one's arguments.
+
+    A new curriculum keeps the old one's tasks, if it can take them and is given none.
+    """
     merged = dict(base)
     for part in ("model", "curriculum"):
         before = base.get(part, SETTINGS[part]["default"])
         if settings.get(part, before) != before:
             merged.pop(f"{part}_args", None)
+    old_args, new_args = base.get("curriculum_args", {}), settings.get("curriculum_args", {})
+    if old_args:
+        args = dict(merged.get("curriculum_args", {}))
+        scheduler = SCHEDULERS.get(settings.get("curriculum", "").lower())
+        takes = inspect.signature(scheduler).parameters if scheduler else ()
+        args |= {name: old_args[name] for name in _TASK_ARGS if name in old_args and name in takes}
+        if new_args.keys() & _TASK_ARGS:
+            args = {name: value for name, value in args.items() if name not in _TASK_ARGS}
+        merged["curriculum_args"] = args
     for name, value in settings.items():
         merged[name] = {**merged.get(name, {}), **value} if isinstance(value, dict) else value
     return merged

@@ -1,21 +1,25 @@
 """Building a run's scheduler, and checking it against the run's fixed options."""
 
+import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
 from endless_hero.checks import UserError
-from endless_hero.curricula import SCHEDULERS, Scheduler
+from endless_hero.curricula import SCHEDULERS, EpisodeResult, Scheduler
+from endless_hero.curricula.metric import Metric
 from endless_hero.options import IMPLIED
 from endless_hero.train import plugins
 from endless_hero.train.config import TrainConfig
-from endless_hero.train.games import Games
+from endless_hero.train.games import Games, sample_final_info
 
 _METHODS = [name for name in vars(Scheduler) if not name.startswith("_")]
 
 
 def make_scheduler(config: TrainConfig, games: Games) -> Scheduler | None:
     choices = {**SCHEDULERS, "none": lambda: None}
-    scheduler = plugins.build("curriculum", config.curriculum, choices, **config.curriculum_args)
+    defaults = {"steps": max(1, config.steps // 2)} if config.curriculum.lower() == "linear" else {}
+    arguments = defaults | config.curriculum_args
+    scheduler = plugins.build("curriculum", config.curriculum, choices, **arguments)
     if scheduler is None:
         return None
     if missing := [name for name in _METHODS if not hasattr(scheduler, name)]:
@@ -26,6 +30,12 @@ def make_scheduler(config: TrainConfig, games: Games) -> Scheduler | None:
         _refuse_overrides({**config.env_args, **config.options}, task, games)
         if games.ours:
             games.ours.set_options(task)
+    if games.ours and isinstance(metric := getattr(scheduler, "metric", None), Metric):
+        first = scheduler.tasks()[0]
+        info = sample_final_info(
+            dataclasses.replace(config.task, options={**config.options, **first})
+        )
+        metric.check_key(EpisodeResult(first, 0, info, 0.0, 1))
     return scheduler
 
 

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
+from endless_hero.curricula.mix import describe_options as describe_options
+
 _NOT_FIGURES = ("song_seed", "task_id", "ground_truth_known")
 
 
@@ -32,7 +34,3 @@ def mean_figures(rows: Sequence[Mapping[str, float]]) -> dict[str, float]:
 def plain(value: Any) -> Any:
     """For `json.dumps(default=...)`: a numpy scalar or array as Python's own types."""
     return value.tolist()
-
-
-def describe_options(options: Mapping[str, Any]) -> str:
-    return " ".join(f"{name}={value}" for name, value in options.items())

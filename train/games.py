@@ -1,6 +1,7 @@
 """A batch of any Gymnasium env, whose episodes begin only when, and as, the caller says."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,6 +50,16 @@ def make_games(task: Task, count: int, **extra: Any) -> "Games":
     except (gym.error.Error, ImportError, TypeError) as error:
         raise UserError(f"cannot make the env {task.env}: {error}") from None
     return Games(envs, {} if task.is_ours else task.options)
+
+
+def sample_final_info(task: Task) -> dict[str, Any]:
+    """The final info of an episode cut short at once, to check a figure's name against."""
+    from endless_hero.info import info_of_game
+
+    with closing(make_games(task, 1, max_episode_steps=1).envs) as envs:
+        envs.reset(seed=0)
+        *_, info = envs.step(np.zeros_like(envs.action_space.sample()))
+    return info_of_game(info, 0)
 
 
 class Games:

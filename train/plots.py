@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from endless_hero.train.progress import stage_name
+from endless_hero.curricula.mix import stage_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,7 +16,7 @@ CURVE_POINTS = 120
 PLAYER_COLOUR, TWIN_COLOUR, GUIDE_COLOUR = "#5b3cc4", "#1a9850", "#777777"
 
 
-def _figure(width: float, height: float, title: str) -> "Figure":
+def new_figure(width: float, height: float, title: str) -> "Figure":
     # Not pyplot, which keeps global state and may look for a display.
     from matplotlib.figure import Figure
 
@@ -25,7 +25,7 @@ def _figure(width: float, height: float, title: str) -> "Figure":
     return figure
 
 
-def _png(figure: "Figure") -> bytes:
+def as_png(figure: "Figure") -> bytes:
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(axis="y", alpha=0.25)
@@ -40,15 +40,20 @@ def learning_curve(
     title: str,
     figure_name: str,
 ) -> bytes:
-    """One figure of the training episodes against steps, with each change of stage marked."""
-    figure = _figure(8, 4.2, title)
+    """One figure against steps, in training and on the target, with each change of stage marked."""
+    figure = new_figure(8, 4.2, title)
     axes = figure.subplots()
     key = f"episode/{figure_name}"
     table = np.array([(row["step"], row[key], row["episodes"]) for row in rows if key in row])
     if len(table):
         parts = np.array_split(table, min(CURVE_POINTS, len(table)))
         points = np.array([np.average(part[:, :2], axis=0, weights=part[:, 2]) for part in parts])
-        axes.plot(points[:, 0], points[:, 1], color=PLAYER_COLOUR)
+        axes.plot(points[:, 0], points[:, 1], color=PLAYER_COLOUR, label="training episodes")
+    key = f"eval/target/{figure_name}"
+    if scores := [(row["step"], row[key]) for row in rows if key in row]:
+        steps, values = zip(*scores, strict=True)
+        axes.plot(steps, values, "o-", color=TWIN_COLOUR, markersize=3, label="target task")
+        figure.legend(loc="outside lower center", ncols=2, frameon=False)
     staged = (row for row in rows if "curriculum/stage" in row)
     for stage, stretch in itertools.groupby(staged, key=lambda row: row["curriculum/stage"]):
         step = next(stretch)["step"]
@@ -63,18 +68,18 @@ def learning_curve(
             fontsize=8,
             parse_math=False,
         )
-    axes.set(xlabel="env steps", ylabel=f"{figure_name} of training episodes", xlim=(0, None))
+    axes.set(xlabel="env steps", ylabel=figure_name, xlim=(0, None))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     if figure_name == "accuracy":
         axes.set_ylim(0, 1.02)
-    return _png(figure)
+    return as_png(figure)
 
 
 def profile_plot(result: Mapping[str, Any]) -> bytes:
     """A row of panels for each sweep: accuracy against steps held, and against bits held."""
     sweeps = result["sweeps"]
     label = " (trained on ground_truth)" * result["privileged"]
-    figure = _figure(9, 3.3 * len(sweeps) + 0.3, f"Memory profile of {result['player']}{label}")
+    figure = new_figure(9, 3.3 * len(sweeps) + 0.3, f"Memory profile of {result['player']}{label}")
     for panels, sweep in zip(figure.subplots(len(sweeps), 2, squeeze=False), sweeps, strict=True):
         points = sweep["points"]
         for axes, key, name in zip(
@@ -97,4 +102,4 @@ def profile_plot(result: Mapping[str, Any]) -> bytes:
         ncols=3,
         frameon=False,
     )
-    return _png(figure)
+    return as_png(figure)

@@ -9,11 +9,10 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from endless_hero.train.figures import describe_options
+from endless_hero.curricula.mix import stage_name
 
 LOG_LINE_SECONDS = 10
 RECENT_ROLLOUTS = 20
-LONGEST_STAGE_NAME = 40
 
 
 class LiveProgress:
@@ -63,17 +62,3 @@ class LiveProgress:
         ):
             self._console.print(f"step {row['step']:,} of {self._steps:,}  {text}")
             self._next_line = time.monotonic() + LOG_LINE_SECONDS
-
-
-def stage_name(stages: Sequence[Mapping[str, Any]], stage: float) -> str:
-    """A stage by the options in which it differs from others, or else by its number."""
-    if not 0 <= stage < len(stages):
-        return f"{stage:g}"
-    own = stages[int(stage)]
-    varied = {
-        name: value
-        for name, value in own.items()
-        if any(other.get(name) != value for other in stages)
-    }
-    name = describe_options(varied or own).replace("difficulty=", "")
-    return name if 0 < len(name) <= LONGEST_STAGE_NAME else f"{stage:g}"

@@ -9,24 +9,21 @@ import platform
 import time
 import uuid
 import zipfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 import endless_hero
 from endless_hero.checks import UserError
 from endless_hero.train.config import TrainConfig, check_settings, make_config
-from endless_hero.train.errors import TrainingFailed
+from endless_hero.train.folders import Folder, cannot_write, require_format
 
 RUN_FORMAT = 1
 CHECKPOINT_FORMAT = 1
+SUMMARY_FORMAT = 1
 KEPT_CHECKPOINTS = 2
 _LIBRARIES = ("torch", "gymnasium", "numpy", "numba", "wandb")
-_LOCK, _PARTIAL = ".lock", ".partial"
 
 
 def new_run_path(config: TrainConfig) -> Path:
@@ -43,56 +40,19 @@ def new_run_path(config: TrainConfig) -> Path:
     raise AssertionError
 
 
-def _require_format(path: Path, found: Any, known: int) -> None:
-    if found != known:
-        raise UserError(f"{path} has format {found!r}; this release reads format {known}")
-
-
-class RunFolder:
+class RunFolder(Folder):
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+        super().__init__(path)
         self.record_path = self.path / "run.json"
         self.metrics_path = self.path / "metrics.jsonl"
 
-    @contextmanager
-    def claimed(self) -> Iterator[None]:
-        """Hold the folder against other runs. The system lets go if this process is killed."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = filelock.FileLock(self.path / _LOCK).acquire(blocking=False)
-        except filelock.Timeout:
-            raise UserError(f"{self.path} is in use by a run that is still going") from None
-        with lock:
-            yield
-
-    @property
-    def is_empty(self) -> bool:
-        return all(path.name in (_LOCK, _PARTIAL) for path in self.path.glob("*"))
-
-    def write(self, name: str, content: bytes) -> Path:
-        """Write a file whole or not at all."""
-        path, partial = self.path / name, self.path / _PARTIAL
-        try:
-            path.parent.mkdir(exist_ok=True)
-            with partial.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        except OSError as error:
-            partial.unlink(missing_ok=True)
-            raise _cannot_write(path, error) from None
-        return path
-
-    def write_json(self, name: str, document: Any) -> None:
-        self.write(name, json.dumps(document, indent=2).encode() + b"\n")
-
     def write_record(self, config: TrainConfig, target: Mapping[str, Any]) -> dict[str, Any]:
         """Write run.json. A resumed run keeps the id and the versions that it began with."""
+        sweep_run_id = os.environ.get("WANDB_SWEEP_ID") and os.environ.get("WANDB_RUN_ID")
         versions = {"endless-hero": endless_hero.__version__, "python": platform.python_version()}
         record = {
             "format": RUN_FORMAT,
-            "id": uuid.uuid4().hex[:12],
+            "id": sweep_run_id or uuid.uuid4().hex[:12],
             "versions": versions | {name: metadata.version(name) for name in _LIBRARIES},
             **(self.record() if self.record_path.exists() else {}),
             "config": dataclasses.asdict(config),
@@ -104,12 +64,13 @@ class RunFolder:
     def record(self) -> dict[str, Any]:
         if not self.record_path.is_file():
             raise UserError(f"{self.path} is not a run folder: it has no run.json")
-        try:
-            record = json.loads(self.record_path.read_bytes())
-            _require_format(self.record_path, record["format"], RUN_FORMAT)
-            return {key: record[key] for key in ("format", "id", "versions", "config", "target")}
-        except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError) as error:
-            raise UserError(f"{self.record_path} is damaged: {error!r}") from None
+        keys = ("id", "versions", "config", "target")
+        return self.read_json(self.record_path.name, RUN_FORMAT, keys)
+
+    def summary(self) -> dict[str, Any]:
+        return self.read_json(
+            "summary.json", SUMMARY_FORMAT, ("evaluation", "target", "privileged")
+        )
 
     def config(self) -> TrainConfig:
         return make_config(check_settings(self.record()["config"]))
@@ -119,7 +80,7 @@ class RunFolder:
             with self.metrics_path.open("a", encoding="utf-8") as file:
                 file.write(json.dumps(row) + "\n")
         except OSError as error:
-            raise _cannot_write(self.metrics_path, error) from None
+            raise cannot_write(self.metrics_path, error) from None
 
     def metrics(self) -> list[dict[str, float]]:
         with self.metrics_path.open(encoding="utf-8") as file:
@@ -167,11 +128,5 @@ class RunFolder:
             advice = f"; move it away to use {paths[-2].name}" if len(paths) > 1 else ""
             cause = str(error).partition("\n")[0]
             raise UserError(f"the checkpoint {paths[-1]} is damaged ({cause}){advice}") from None
-        _require_format(paths[-1], version, CHECKPOINT_FORMAT)
+        require_format(paths[-1], version, CHECKPOINT_FORMAT)
         return checkpoint
-
-
-def _cannot_write(path: Path, error: OSError) -> TrainingFailed:
-    return TrainingFailed(
-        f"cannot write {path}: {error.strerror}. Earlier checkpoints are intact, so you can resume"
-    )

@@ -34,6 +34,8 @@ FREE_ON_RESUME = (
     "threads",
     "checkpoint_seconds",
     "eval_episodes",
+    "interim_steps",
+    "interim_episodes",
     "gif",
     "wandb",
 )
@@ -49,7 +51,7 @@ def run_training(
         config = ranks.from_leader(_choose_config(asked, run_dir, resume) if ranks.leads else None)
         assert config is not None
         # Built before the folder, so that a mistake in the settings leaves nothing behind.
-        wandb_mode(config)
+        wandb_mode(config.wandb)
         trainer = Trainer(config, ranks)
         stack.callback(trainer.games.envs.close)
         folder = RunFolder(
@@ -121,14 +123,16 @@ def _caught_signals() -> Iterator[list[int]]:
 class _Session:
     def __init__(self, trainer: Trainer, ranks: Ranks, folder: RunFolder, seconds: float) -> None:
         self._trainer, self._ranks, self._folder, self._seconds = trainer, ranks, folder, seconds
-        self._stages = [] if trainer.scheduler is None else trainer.scheduler.tasks()
+        self._stages = trainer.stages
         self._tracker = Tracker(None)
 
     def open_logs(self, stack: ExitStack, checkpoint: Mapping[str, Any] | None) -> None:
         config = self._trainer.config
-        self._folder.write_record(config, self._stages[-1] if self._stages else {})
+        record = self._folder.write_record(config, self._trainer.target)
         self._folder.rewind_metrics(checkpoint)
-        self._tracker = stack.enter_context(track(config, self._folder))
+        self._tracker = stack.enter_context(
+            track(record["config"], self._folder.path, record["id"])
+        )
 
     def train(self, signals: list[int]) -> None:
         trainer, ranks, config = self._trainer, self._ranks, self._trainer.config
@@ -167,6 +171,8 @@ class _Session:
         seconds = time.perf_counter() - began
         self._seconds += seconds
         rate = (self._trainer.step - first_step) / seconds
+        if self._ranks.leads:
+            row |= self._trainer.interim.figures(first_step, self._trainer.step)
         return row | {"time/seconds": self._seconds, "time/steps_per_second": rate}
 
     def _save(self) -> None:

@@ -11,10 +11,9 @@ from endless_hero.train.evaluation import evaluate_task
 from endless_hero.train.games import Task
 from endless_hero.train.players import Player
 from endless_hero.train.plots import learning_curve
-from endless_hero.train.run_folder import RunFolder
+from endless_hero.train.run_folder import SUMMARY_FORMAT, RunFolder
 from endless_hero.train.watching import encode_gif, frames
 
-SUMMARY_FORMAT = 1
 GIF_SECONDS = 10
 
 
@@ -24,11 +23,11 @@ def summarise(
     # Played from the checkpoint, so that these are the figures that `eval` gives.
     player, config = Player(folder.path), folder.config()
     target = player.task()
-    tasks = {"target": target}
+    target_name, tasks = "target", {"target": target}
     if target.is_ours:
         tasks = {name: player.task(options={"difficulty": name}) for name in DIFFICULTIES}
-        if not any(_same_game(target, task) for task in tasks.values()):
-            tasks["target"] = target
+        target_name = next((name for name in tasks if _same_game(target, tasks[name])), "target")
+        tasks.setdefault(target_name, target)
     title = f"{config.model} on {config.env}" + " (trained on ground_truth)" * player.privileged
     endless = np.any({**target.presets, **target.options}.get("endless"))
     figure = "return" if not target.is_ours else "progress" if endless else "accuracy"
@@ -43,6 +42,7 @@ def summarise(
         "steps": steps,
         "training_seconds": seconds,
         "privileged": player.privileged,
+        "target": target_name,
         "evaluation": {
             name: evaluate_task(player, task, config.eval_episodes, config.seed)
             for name, task in tasks.items()

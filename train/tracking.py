@@ -3,18 +3,20 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from endless_hero.checks import UserError, check
-from endless_hero.train.config import SETTINGS, TrainConfig
-from endless_hero.train.run_folder import RunFolder
+from endless_hero.train.config import SETTINGS
 
 if TYPE_CHECKING:
     import wandb
 
 
-def wandb_mode(config: TrainConfig) -> str:
-    mode = config.wandb or os.environ.get("WANDB_MODE") or "offline"
+def wandb_mode(asked: str | None) -> str:
+    # Whoever starts a wandb sweep's agent has asked for wandb, which needs the results to steer.
+    default = "online" if os.environ.get("WANDB_SWEEP_ID") else "offline"
+    mode = asked or os.environ.get("WANDB_MODE") or default
     return check("WANDB_MODE", mode, SETTINGS["wandb"]["kind"])
 
 
@@ -33,7 +35,7 @@ class Tracker:
         import wandb
 
         row = {
-            f"eval/{name}/{key}": value
+            f"final/{name}/{key}": value
             for name, result in summary["evaluation"].items()
             for key, value in result["means"].items()
         }
@@ -44,8 +46,9 @@ class Tracker:
 
 
 @contextmanager
-def track(config: TrainConfig, folder: RunFolder) -> Iterator[Tracker]:
-    mode = wandb_mode(config)
+def track(settings: Mapping[str, Any], path: Path, run_id: str | None = None) -> Iterator[Tracker]:
+    """A wandb run with these settings as its config, named after the folder that it writes in."""
+    mode = wandb_mode(settings.get("wandb"))
     if mode == "disabled":
         yield Tracker(None)
         return
@@ -53,17 +56,18 @@ def track(config: TrainConfig, folder: RunFolder) -> Iterator[Tracker]:
         os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
     import wandb
 
-    record = folder.record()
+    project = settings.get("wandb_project") or os.environ.get("WANDB_PROJECT", "endless-hero")
+    in_sweep = bool(os.environ.get("WANDB_SWEEP_ID"))  # its agent has chosen both id and project
     try:
         run = wandb.init(
-            project=config.wandb_project or os.environ.get("WANDB_PROJECT", "endless-hero"),
-            group=config.wandb_group,
-            name=folder.path.resolve().name,
-            id=record["id"],
-            resume="allow" if mode == "online" else None,
+            project=None if in_sweep else project,
+            group=settings.get("wandb_group"),
+            name=path.resolve().name,
+            id=None if in_sweep else run_id,
+            resume="allow" if mode == "online" and run_id and not in_sweep else None,
             mode="online" if mode == "online" else "offline",
-            dir=folder.path,
-            config=record["config"],
+            dir=path,
+            config=dict(settings),
             settings=wandb.Settings(console="off", silent=mode == "offline"),
         )
     except wandb.Error as error:

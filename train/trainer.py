@@ -10,11 +10,13 @@ import torch
 
 from endless_hero.checks import UserError
 from endless_hero.curricula import EpisodeResult
+from endless_hero.curricula.mix import TaskMix
 from endless_hero.train.agents import choose_device, load_weights, make_agent
 from endless_hero.train.config import TrainConfig
 from endless_hero.train.curriculum import make_scheduler
 from endless_hero.train.figures import episode_figures, mean_figures, plain
 from endless_hero.train.games import make_games
+from endless_hero.train.interim import InterimEvaluation
 from endless_hero.train.ppo import Ppo
 from endless_hero.train.ranks import Ranks
 from endless_hero.train.rollout import Collector
@@ -39,6 +41,10 @@ class Trainer:
         torch.manual_seed(derive_seed(config.seed, Purpose.ACTING, ranks.rank))
         self.collector = Collector(config, self.games, self.agent, self.scheduler, ranks.rank)
         self.learner = Ppo(config, self.agent, ranks, self.games.ground_truth_space)
+        self.stages = [] if self.scheduler is None else self.scheduler.tasks()
+        self.target = config.target or (self.stages[-1] if self.stages else {})
+        self.interim = InterimEvaluation(config, self.agent, self.target)
+        self._mix = TaskMix(self.stages, getattr(self.scheduler, "seed_option", "song_seed"))
         self.step = 0
 
     def _refuse_huge_rollouts(self) -> None:
@@ -75,7 +81,7 @@ class Trainer:
             for section, part in sections.items()
             for name, value in part.items()
         }
-        return {"step": self.step, "episodes": len(results), **row}
+        return {"step": self.step, "episodes": len(results), **row, **self._mix.figures(results)}
 
     def _recentre(self, observations: torch.Tensor) -> None:
         """Only between an update and the next rollout, so that both see the same inputs."""

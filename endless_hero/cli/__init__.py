@@ -11,6 +11,7 @@ from pathlib import Path
 import endless_hero
 from endless_hero.checks import UserError
 from endless_hero.cli.arguments import Parser
+from endless_hero.cli.wandb_flags import as_our_flags
 
 # A command is a module here with add_arguments(parser), run(args) -> result, and show(result).
 # It may also have a NAME other than the module's, and exit_code(result).
@@ -44,7 +45,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Last, so that a user's module:Class is found here but shadows nothing that is installed.
     sys.path.append(str(Path.cwd()))
     try:
-        args = make_parser().parse_args(argv)
+        words = list(sys.argv[1:] if argv is None else argv)
+        args = make_parser().parse_args(
+            list(as_our_flags(words)) if "train" in words[:1] else words
+        )
         command = COMMANDS[args.command]
         with redirect_stdout(sys.stderr):
             result = command.run(args)

@@ -38,6 +38,30 @@ def test_earlier_stages_keep_their_share_and_do_not_move_the_ladder():
     assert mix == pytest.approx({"easy": 1_500, "medium": 1_500, "hard": 7_000}, abs=150)
 
 
+@pytest.mark.parametrize(("on_stall", "stage"), [("advance", 2), ("retreat", 0), ("stay", 1)])
+def test_a_stage_with_no_new_best_for_long_is_left(on_stall, stage):
+    ladder = Ladder(window=2, stall_episodes=10, on_stall=on_stall)
+    feed(ladder, 1.0, 2)
+    for accuracy in (0.3, 0.4, 0.5):  # slow progress is no stall
+        assert feed(ladder, accuracy, 9) == 1
+    assert feed(ladder, 0.5, 2) == 1
+    assert feed(ladder, 0.5, 1) == stage
+    assert ladder.metrics()["stalls"] == (stage != 1)
+
+
+def test_a_custom_metric_decides():
+    ladder = Ladder(metric="learners:thrifty", promote_at=0.5, window=1)
+    for length, stage in (10, 0), (4, 1):
+        ladder.record(EpisodeResult({"difficulty": "easy"}, 0, {}, 2.0, length))
+        assert ladder.stage == stage
+
+
+def test_a_result_is_credited_after_its_options_have_been_through_json():
+    ladder = Ladder([{"bpm": (60, 90), "lanes": np.int64(2)}, {}], window=1)
+    ladder.record(EpisodeResult({"lanes": 2, "bpm": [60, 90]}, 0, {"accuracy": 1}, 0.0, 1))
+    assert ladder.stage == 1
+
+
 def test_it_resumes_exactly_through_json():
     ladder, resumed = Ladder(window=4), Ladder(window=4)
     feed(ladder, 0.9, 7)

@@ -92,3 +92,22 @@ def test_the_transformers_positions_are_relative():
             output, state = run(core, part, torch.zeros(100, 1, dtype=torch.bool), state)
             outputs.append(output)
     torch.testing.assert_close(outputs[-1][-20:], outputs[0][20:40])
+
+
+def test_the_gru_matches_torchs_own_in_outputs_and_gradients():
+    torch.manual_seed(0)
+    core = models.CORES["gru"](6).double()
+    inputs = torch.randn(9, 4, 6, dtype=torch.double, requires_grad=True)
+    first = torch.randn(4, 6, dtype=torch.double, requires_grad=True)
+    starts, weights = torch.rand(9, 4) < 0.2, torch.randn(9, 4, 6)
+    hidden, steps = first[None], []
+    for step, start in zip(inputs, starts, strict=True):
+        steps.append(hidden := core.rnn(step[None], hidden * ~start[:, None])[0])
+    ours, theirs = (
+        (
+            outputs,
+            *torch.autograd.grad((outputs * weights).sum(), [inputs, first, *core.parameters()]),
+        )
+        for outputs in (core(inputs, (first,), starts)[0], torch.cat(steps))
+    )
+    torch.testing.assert_close(ours, theirs)

@@ -1,6 +1,8 @@
 """Tiny envs with answers known on paper, and the classes that a user might plug in."""
 
 import os
+import signal
+import time
 from pathlib import Path
 
 import gymnasium as gym
@@ -12,6 +14,9 @@ from endless_hero.train.config import check_settings, make_config
 from endless_hero.train.ranks import Ranks
 from endless_hero.train.trainer import Trainer
 
+# For a process that a test starts: it must find the toys.
+_PATHS = [str(Path(__file__).parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+CHILD_ENV = {**os.environ, "PYTHONPATH": os.pathsep.join(_PATHS)}
 CORES = {
     "mlp": ("mlp", {}),
     "stacked": ("mlp", {"frames": 4}),
@@ -169,6 +174,27 @@ class Masher:
     def __call__(self, observations, starts):
         print("users print things")
         return np.ones(self.shape, int)
+
+
+class Saboteur(RunningSum):
+    """A core that notes each start of learning in a file, and may then fail in some way."""
+
+    def __init__(self, width, log, name, fault="none"):
+        super().__init__(width)
+        self.log, self.name, self.fault, self.noted = Path(log), name, fault, False
+
+    def forward(self, inputs, state, starts):
+        if torch.is_grad_enabled() and not self.noted:
+            self.noted, first = True, not self.log.exists() or self.name not in self.log.read_text()
+            with self.log.open("a") as file:
+                print(self.name, os.environ.get("TOY_NODE", ""), file=file)
+            if self.fault == "raise":
+                raise RuntimeError("=1+1 is no way to learn")
+            if self.fault == "die" or (self.fault == "die once" and first):
+                os.kill(os.getpid(), signal.SIGKILL)
+            if self.fault == "hang once" and first:
+                time.sleep(600)
+        return super().forward(inputs, state, starts)
 
 
 class Witness(torch.nn.Module):

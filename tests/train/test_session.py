@@ -6,24 +6,20 @@ import json
 import os
 import random
 import signal
-import struct
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 import torch
-import toys
-from toys import CORES, SMALL
-from wandb.proto.wandb_internal_pb2 import Record
+from toys import CHILD_ENV, CORES, SMALL
+from wandb_files import wandb_runs
 
+from endless_hero.curricula import SCHEDULERS
 from endless_hero.train import train
 from endless_hero.train.errors import TrainingFailed, TrainingInterrupted
 from endless_hero.train.run_folder import RunFolder
 from endless_hero.train.trainer import Trainer
-
-CHILD_ENV = {**os.environ, "PYTHONPATH": str(Path(toys.__file__).parent)}
 
 
 def outcome(path):
@@ -48,6 +44,34 @@ def signal_at(monkeypatch, step, number=signal.SIGTERM):
         return row
 
     monkeypatch.setattr(Trainer, "iterate", iterate_and_signal)
+
+
+@pytest.mark.parametrize("name", SCHEDULERS)
+def test_a_run_with_any_scheduler_resumes_exactly(name, tmp_path, monkeypatch):
+    args = {"adr": {"window": 1, "widen_at": 0.0, "narrow_at": -1}, "plr": {"capacity": 4}}
+    settings = SMALL | {"curriculum": name, "curriculum_args": args.get(name, {})}
+    train(run_dir=tmp_path / "whole", **settings, interim_steps=128, interim_episodes=2)
+    signal_at(monkeypatch, 320)
+    with pytest.raises(TrainingInterrupted):
+        train(run_dir=tmp_path / "broken", **settings, interim_steps=128, interim_episodes=2)
+    train(run_dir=tmp_path / "broken", resume=True)
+    assert outcome(tmp_path / "broken") == outcome(tmp_path / "whole")
+
+
+def test_interim_evaluations_score_the_target_and_leave_training_as_it_was(tmp_path):
+    more = {"interim_steps": 256, "interim_tasks": {"long": {"song_rows": 5}}}
+    train(run_dir=tmp_path / "with", **SMALL, **more, target={"bpm": 600, "can_fail": False})
+    train(run_dir=tmp_path / "without", **SMALL, interim_episodes=0)
+    weights, rows, _ = outcome(tmp_path / "with")
+    assert weights == outcome(tmp_path / "without")[0]
+    lengths = {
+        row["step"]: (row["eval/target/length"], row["eval/long/length"])
+        for row in rows
+        if "eval/target/length" in row
+    }
+    assert lengths == dict.fromkeys(
+        (256, 512, 640), (26, 29)
+    )  # the highway, a step a row, a window
 
 
 @pytest.mark.parametrize(
@@ -283,20 +307,6 @@ def test_another_env_resumes_with_fresh_episodes(tmp_path):
     assert summary["evaluation"]["target"]["cap"] == 500 and summary["gif"] is None
 
 
-def wandb_records(path):
-    """A .wandb file is a LevelDB log: blocks of 32 KiB, in chunks that have 7 bytes of header."""
-    content, place, record = path.read_bytes(), 7, b""
-    while place + 7 <= len(content):
-        if (room := -place % 2**15) < 7:
-            place += room
-        size, kind = struct.unpack_from("<4xHB", content, place)
-        record += content[place + 7 : place + 7 + size]
-        place += 7 + size
-        if kind in (1, 4):  # a whole record, or its last chunk
-            yield Record.FromString(record)
-            record = b""
-
-
 def test_wandb_keeps_its_id_and_every_row_across_a_resume(tmp_path):
     train(
         run_dir=tmp_path,
@@ -307,18 +317,12 @@ def test_wandb_keeps_its_id_and_every_row_across_a_resume(tmp_path):
     time.sleep(1)  # wandb names its folders by the second
     train(run_dir=tmp_path, resume=True, steps=704)
     steps = []
-    for path in sorted(tmp_path.glob("wandb/offline-run-*/*.wandb")):
-        records = list(wandb_records(path))
-        (header,) = (record.run for record in records if record.HasField("run"))
-        assert header.run_id == RunFolder(tmp_path).record()["id"]
-        assert {item.key: item.value_json for item in header.config.update}["model"] == '"gru"'
-        assert any(record.metric.step_metric == "step" for record in records)
-        rows = [
-            {"/".join(item.nested_key) or item.key: item.value_json for item in record.history.item}
-            for record in records
-            if record.HasField("history")
-        ]
-        assert "eval/expert/accuracy" in rows[-1] and "video/path" in rows[-1]
+    for run in wandb_runs(tmp_path):
+        rows = run.rows
+        assert run.header.run_id == RunFolder(tmp_path).record()["id"]
+        assert run.config["model"] == "gru"
+        assert any(record.metric.step_metric == "step" for record in run.records)
+        assert "final/expert/accuracy" in rows[-1] and "video/path" in rows[-1]
         assert [int(row["_step"]) for row in rows] == list(range(len(rows)))
         steps.append([int(row["step"]) for row in rows if "learner/kl" in row])
     assert steps == [list(range(64, 641, 64)), [640, 704]]

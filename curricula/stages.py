@@ -1,0 +1,98 @@
+"""The tasks that a scheduler chooses among, written as `stages` or as `ranges`."""
+
+import itertools
+import json
+import math
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+from endless_hero.checks import Number, Table, UserError, check
+from endless_hero.options import DIFFICULTIES
+
+Stages = Sequence[Mapping[str, Any]]
+Ranges = Mapping[str, Sequence[float]]
+
+EASY_TO_EXPERT = tuple({"difficulty": name} for name in DIFFICULTIES)
+MAX_TASKS = 10_000
+_WIDEST_COUNTED_RANGE, _DEFAULT_STEPS = 20, 10
+_BOUND = Number(-(2**63), 2**63)
+
+
+def range_values(ranges: Ranges) -> dict[str, list[Any]]:
+    """The values of each `[from, to]` or `[from, to, step]`, in order. `to` is the target's."""
+    if not check("ranges", ranges, Table()):
+        raise UserError("ranges must name at least one option")
+    return {name: _values(f"ranges.{name}", bounds) for name, bounds in ranges.items()}
+
+
+def _values(key: str, bounds: Any) -> list[Any]:
+    if not isinstance(bounds, list | tuple) or len(bounds) not in (2, 3):
+        raise UserError(f"{key} must be [from, to] or [from, to, step], not {bounds!r}")
+    first, last, *given = (check(key, bound, _BOUND) for bound in bounds)
+    whole, span = all(isinstance(bound, Integral) for bound in bounds), abs(last - first)
+    if not span or (given and not given[0]):
+        raise UserError(f"{key} must have two different ends, and a step other than 0")
+    step = 1 if whole and span <= _WIDEST_COUNTED_RANGE else span / _DEFAULT_STEPS
+    step = abs(given[0]) if given else step
+    if span / step >= MAX_TASKS:
+        raise UserError(f"{key} has more than {MAX_TASKS:,} values: give it a larger step")
+    step, count = math.copysign(step, last - first), math.ceil(span / step - 1e-9)
+    values = [*(first + number * step for number in range(count)), last]
+    return [round(value) if whole else float(f"{value:.12g}") for value in values]
+
+
+def path(stages: Stages | None, ranges: Ranges | None) -> list[dict[str, Any]]:
+    """Tasks in order of difficulty. Ranges rise together."""
+    if ranges is None or stages is not None:
+        return _listed(stages, ranges)
+    values = range_values(ranges)
+    last = max(map(len, values.values())) - 1
+    return [
+        {name: own[round(stage * (len(own) - 1) / last)] for name, own in values.items()}
+        for stage in range(last + 1)
+    ]
+
+
+def grid(stages: Stages | None, ranges: Ranges | None) -> list[dict[str, Any]]:
+    """Tasks in no order but that the target is last. Ranges give every combination."""
+    if ranges is None or stages is not None:
+        return _listed(stages, ranges)
+    return combinations(range_values(ranges))
+
+
+def combinations(values: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+    if (count := math.prod(map(len, values.values()))) > MAX_TASKS:
+        raise UserError(f"ranges make {count:,} tasks; the limit is {MAX_TASKS:,}")
+    return [dict(zip(values, row, strict=True)) for row in itertools.product(*values.values())]
+
+
+def _listed(stages: Stages | None, ranges: Ranges | None) -> list[dict[str, Any]]:
+    if ranges is not None:
+        raise UserError("give stages or ranges, not both")
+    stages = EASY_TO_EXPERT if stages is None else stages
+    if not isinstance(stages, list | tuple) or not 0 < len(stages) <= MAX_TASKS:
+        raise UserError(
+            f"stages must be a list of one or more tables of reset options, {MAX_TASKS:,} at most"
+        )
+    checked = [check("a stage", stage, Table()) for stage in stages]
+    numbers = number_tasks(checked)
+    for number, stage in enumerate(checked):
+        if numbers[task_key(stage)] != number:
+            raise UserError(f"stages must differ, but {stage} is listed twice")
+    return checked
+
+
+def task_key(options: Mapping[str, Any]) -> str:
+    """The same for equal options, also once they have been through JSON."""
+    return json.dumps(dict(options), sort_keys=True, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, range):
+        return list(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def number_tasks(tasks: Stages) -> dict[str, int]:
+    return {task_key(task): number for number, task in enumerate(tasks)}

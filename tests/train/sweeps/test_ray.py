@@ -1,0 +1,58 @@
+"""A real Ray cluster of two nodes on loopback."""
+
+import json
+from pathlib import Path
+
+import pytest
+from toys import CHILD_ENV
+
+from endless_hero.train import evaluate, sweep
+
+
+@pytest.fixture
+def address(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("PYTHONPATH", CHILD_ENV["PYTHONPATH"])
+    cluster = pytest.importorskip("ray.cluster_utils").Cluster()
+    try:
+        for node in ("head", "second"):
+            monkeypatch.setenv("TOY_NODE", node)
+            monkeypatch.chdir(tmp_path_factory.mktemp(node))  # so that no relative path is shared
+            cluster.add_node(
+                num_cpus=1, num_gpus=0, node_ip_address="127.0.0.1", include_dashboard=False
+            )
+        monkeypatch.delenv("TOY_NODE")
+        yield cluster.address
+    finally:
+        cluster.shutdown()
+
+
+def results(folder):
+    return {path.name: json.loads(path.read_bytes()) for path in Path(folder).glob("results/*")}
+
+
+def test_a_cluster_gives_the_local_numbers_also_when_a_worker_is_killed(
+    address, sweep_file, saboteurs
+):
+    assert address.startswith("127.0.0.1:")
+    path = sweep_file(
+        "seeds = [0, 1]\nmetric = 'return'",
+        "action_bias = 0.0\n" + saboteurs("none", "die once", "raise"),
+    )
+    remote = sweep(path, "remote", ray=address)
+    starts = [line.split() for line in Path("starts").read_text().splitlines()]
+    assert {node for _, node in starts} == {"head", "second"}
+    assert sum(name == "b" for name, _ in starts) >= 3
+    local = sweep(path, "local", workers=1)
+    assert remote["rows"] == local["rows"] and remote["failures"] == local["failures"]
+    assert [row["seeds"] for row in remote["rows"]] == [2, 2, 0]
+    assert remote["rows"][0]["low"] != remote["rows"][0]["high"]  # the numbers depend on the seed
+
+    for run in Path("remote/trials").glob("*/summary.json"):
+        twin = Path("local/trials", run.parent.name)
+        assert results("remote")[f"{twin.name}.json"] == results("local")[f"{twin.name}.json"]
+        assert Path(json.loads(run.read_bytes())["curve"]).is_file()
+
+    base = f'[eval]\nplayer = "{run.parent}"\nepisodes = 3\nplayer_args.sample = true'
+    (row,) = sweep(sweep_file("metric = 'return'", base=base), "scored", ray=address)["rows"]
+    expected = evaluate(twin, episodes=3, player_args={"sample": True})
+    assert row["iqm"] == expected["means"]["return"]

@@ -1,0 +1,72 @@
+"""Sweeps in real processes, which fail, die and are killed."""
+
+import csv
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from toys import CHILD_ENV
+from wandb_files import wandb_runs
+
+from endless_hero.cli import main
+from endless_hero.train import evaluate, sweep
+
+
+def starts():
+    return "".join(Path("starts").read_text().split()) if Path("starts").exists() else ""
+
+
+def test_a_killed_sweep_resumes_and_a_failed_trial_is_reported(sweep_file, saboteurs, capsys):
+    path = sweep_file(rest=saboteurs("none", "hang once", "raise", "none"))
+    command = ["sweep", str(path), "--workers", "1"]
+    process = subprocess.Popen([sys.executable, "-m", "endless_hero", *command], env=CHILD_ENV)
+    while starts() != "ab":
+        assert process.poll() is None
+        time.sleep(0.1)
+    assert main(command) == 2 and "is in use" in capsys.readouterr().err
+    process.kill()
+    process.wait()
+
+    assert main([*command, "--json"]) == 1
+    result = json.loads(capsys.readouterr().out)
+    assert starts() == "abbcd"
+    assert [row["seeds"] for row in result["rows"]] == [1, 1, 0, 1]
+    (failure,) = result["failures"]
+    assert failure["error"] == "RuntimeError: =1+1 is no way to learn"
+    assert "no way to learn" in Path("sweeps/my/report/report.md").read_text(encoding="utf-8")
+
+    with pytest.raises(ValueError, match="holds finished trials that this file does not list"):
+        sweep(sweep_file(rest=saboteurs("none")))
+
+
+def test_a_trial_that_always_kills_its_worker_fails_alone(sweep_file):
+    rest = '[axes]\nplayer = ["fatal:Fatal", "oracle"]'
+    Path("fatal.py").write_text("import os\nFatal = lambda envs: lambda *_: os._exit(9)")
+    assert (
+        main(["sweep", str(sweep_file(rest=rest, base="[eval]\nepisodes = 1")), "--workers=1"]) == 1
+    )
+    with Path("sweeps/my/report/trials.csv").open(encoding="utf-8-sig") as file:
+        fatal, oracle = csv.DictReader(file)
+    assert "its worker died 3 times" in fatal["error"] and oracle["accuracy"] == "1.0"
+
+
+def test_trials_are_runs_in_one_wandb_group_with_their_config_and_metrics(sweep_file):
+    rest = "target.bpm = 100\n[axes]\ngif = [false, true]"
+    result = sweep(sweep_file(rest=rest, wandb="offline"), "out", workers=1)
+    runs = sorted(wandb_runs(Path("out")), key=lambda run: run.config["gif"])
+    assert [run.config["gif"] for run in runs] == [False, True]
+    (group,) = {run.header.run_group for run in runs}
+    assert group.startswith("my-")
+    logged = {key: value for row in runs[1].rows for key, value in row.items()}
+    assert logged.keys() >= {"success/easy", "eval/target/accuracy", "video/path", "learner/kl"}
+    assert (logged["mix/easy"], logged["mix/expert"]) == (1, 0)
+    folder = Path("out/trials", runs[1].header.display_name)
+    assert result["rows"][1]["iqm"] == evaluate(folder, episodes=3)["means"]["accuracy"]
+
+
+def test_a_folder_of_other_files_is_left_alone(sweep_file):
+    with pytest.raises(ValueError, match="neither empty nor a sweep's"):
+        sweep(sweep_file(base='[eval]\nplayer = "oracle"'), ".")

@@ -1,0 +1,75 @@
+"""Scoring the agent while it trains, on the target task and on any others that the run names."""
+
+import dataclasses
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any
+
+import torch
+
+from endless_hero.checks import Table, UserError, check
+from endless_hero.models.agent import Agent
+from endless_hero.policy import Policy
+from endless_hero.train.agents import AgentPolicy
+from endless_hero.train.config import TrainConfig
+from endless_hero.train.evaluation import evaluate_task
+from endless_hero.train.games import Games, Task, make_games
+from endless_hero.train.players import Player
+
+# Far below the closing table's, as an endless agent would spend longer on tests than on training.
+INTERIM_CAP = 2_000
+DEFAULT_EVALUATIONS, SHORTEST_DEFAULT_GAP = 10, 10_000
+
+
+class _Learner(Player):
+    def __init__(self, agent: Agent) -> None:
+        super().__init__(AgentPolicy)
+        self._agent = agent
+
+    def policy(self, games: Games, seed: int) -> Policy:
+        return AgentPolicy(self._agent, games)
+
+
+class InterimEvaluation:
+    """Always on the same unseen songs. It draws from none of training's random streams."""
+
+    def __init__(self, config: TrainConfig, agent: Agent, target: Mapping[str, Any]) -> None:
+        self._config, self._agent = config, agent
+        self._gap = config.interim_steps or max(
+            SHORTEST_DEFAULT_GAP, config.steps // DEFAULT_EVALUATIONS
+        )
+        options = {**config.options, **target}
+        options.pop("song_seed", None)
+        self._tasks = {"target": self._checked("target", options)}
+        for name, own in config.interim_tasks.items():
+            key = f"interim_tasks.{name}"
+            self._tasks[name] = self._checked(key, options | check(key, own, Table()))
+
+    def _checked(self, key: str, options: Mapping[str, Any]) -> Task:
+        task = dataclasses.replace(self._config.task, options=options)
+        if task.is_ours:
+            try:
+                with closing(make_games(task, 1).envs):
+                    pass
+            except UserError as error:
+                raise UserError(f"{key}: {error}") from None
+        return task
+
+    def figures(self, last_step: int, step: int) -> dict[str, float]:
+        """Nothing, unless an evaluation fell due between these steps, or the run is over."""
+        config = self._config
+        due = step // self._gap > last_step // self._gap or step >= config.steps
+        if not due or not config.interim_episodes:
+            return {}
+        player, device = _Learner(self._agent.eval()), self._agent.device
+        with torch.random.fork_rng([device] if device.type == "cuda" else []):
+            results = {
+                name: evaluate_task(player, task, config.interim_episodes, config.seed, INTERIM_CAP)
+                for name, task in self._tasks.items()
+            }
+        self._agent.train()
+        return {
+            f"eval/{name}/{key}": value
+            for name, result in results.items()
+            for key, value in result["means"].items()
+        }
