@@ -27,7 +27,12 @@ CASES = {
 }
 
 
-def make_timer(env_id: str, case: Case, options: Mapping[str, Any]) -> Callable[[float], float]:
+def make_timer(
+    env_id: str,
+    case: Case,
+    options: Mapping[str, Any],
+    clock: Callable[[], float] = time.perf_counter,
+) -> Callable[[float], float]:
     """A function that plays for about so many seconds, and returns game-steps a second."""
     env: Any
     if case.games is None:
@@ -51,8 +56,8 @@ def make_timer(env_id: str, case: Case, options: Mapping[str, Any]) -> Callable[
     rounds = play()
 
     def timer(seconds: float) -> float:
-        began, steps = time.perf_counter(), 0
-        while (elapsed := time.perf_counter() - began) < seconds or not steps:
+        began, steps = clock(), 0
+        while (elapsed := clock() - began) < seconds or not steps:
             next(rounds)
             steps += STEPS_PER_ROUND
         return steps * (case.games or 1) / elapsed

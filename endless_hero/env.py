@@ -27,7 +27,7 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
     def __init__(
         self,
         obs_type: str = "rgb",
-        obs_size: int = 84,
+        obs_size: int = spaces.DEFAULT_OBS_SIZE,
         action_type: str = "multi_discrete",
         render_mode: str | None = None,
         **options: Any,

@@ -6,6 +6,7 @@ import numpy as np
 
 from endless_hero.batch import Batch
 from endless_hero.checks import Choice, check
+from endless_hero.spaces import DEFAULT_OBS_SIZE
 
 if TYPE_CHECKING:
     from endless_hero.window import Window
@@ -35,9 +36,12 @@ class Renderer:
         with_truth = self.mode == "debug_rgb_array"
         frame = draw_game(self._batch.games, index, with_truth=with_truth)
         # A look is shown as an agent sees it, in place of the player's highway.
-        side = min(len(frame), frame.shape[1] // (1 + with_truth))
-        if (look := self._batch.look_frame(index, side)) is not None:
-            frame[-side:, :side] = look
+        shape = self._batch.space.shape
+        look = self._batch.look_frame(index, shape[0] if len(shape) == 3 else DEFAULT_OBS_SIZE)
+        if look is not None:
+            side = min(len(frame), frame.shape[1] // (1 + with_truth))
+            nearest = np.arange(side) * len(look) // side
+            frame[-side:, :side] = look[nearest][:, nearest]
         return frame
 
     def show(self) -> None:

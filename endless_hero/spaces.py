@@ -15,6 +15,7 @@ from endless_hero.options import LANES, OBS_TYPES
 ACTION_TYPES = Choice(("multi_discrete", "multi_binary", "discrete"))
 # Below 32 pixels, rows one step apart would share a scanline and a note would not cover its bar.
 OBS_SIZES = Whole(32, 1_024)
+DEFAULT_OBS_SIZE = 84
 _COUNTS = {3: "three", 4: "four", 5: "five"}
 
 

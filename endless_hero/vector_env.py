@@ -37,7 +37,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         self,
         num_envs: int = 1,
         obs_type: str = "rgb",
-        obs_size: int = 84,
+        obs_size: int = spaces.DEFAULT_OBS_SIZE,
         action_type: str = "multi_discrete",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from endless_hero.looks import LEVELS, LOOKS
 
 MEDIA = Path(__file__).resolve().parent.parent / "docs" / "media"
-COLUMNS, SIDE, GAP, CAPTION, HEADING = 10, 168, 8, 40, 30
+COLUMNS, SIDE, GAP, CAPTION, HEADING = 12, 168, 8, 40, 30
 # The looks take turns in these, so that the sheet shows lit road, the dark and every kind of bar.
 SCENES = (("Hero-v0", 29), ("BlindHero-v0", 29), ("EchoHero-v0", 37), ("SpotlightHero-v0", 31))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from endless_hero.cli.arguments import default_text
 from endless_hero.floors import guessing_floor
+from endless_hero.looks import CHANGES, LOOKS
 from endless_hero.options import DIFFICULTIES, IMPLIED, OPTIONS
 from endless_hero.train.config import SETTINGS
 
@@ -48,6 +49,14 @@ TABLES = {
     "difficulties": table(
         ("`difficulty`", *(f"`{name}`" for name in IMPLIED)),
         ((name, *values.values()) for name, values in DIFFICULTIES.items()),
+    ),
+    "changes": table(
+        ("kind", "changes"),
+        ((kind, ", ".join(f"`{name}`" for name in names)) for kind, names in CHANGES.items()),
+    ),
+    "looks": table(
+        ("level", "`visuals`", "kinds changed"),
+        ((look.level, f"`{name}`", ", ".join(look.kinds)) for name, look in LOOKS.items()),
     ),
     "blind_floors": floors_table("blind", ("accuracy", False)),
     "echo_floors": floors_table("echo", *RIFF_FIGURES, ("accuracy", False)),

@@ -2,7 +2,7 @@
 
 import itertools
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -40,25 +40,20 @@ class Look(NamedTuple):
         return MAX_LEVEL if self.kinds == KINDS else min(len(self.kinds), MAX_LEVEL - 1)
 
 
-def _look_of(changes: Iterable[str]) -> Look:
-    ordered = tuple(sorted(changes, key=list(_KIND_OF).index))
-    return Look(tuple(_KIND_OF[change] for change in ordered), ordered)
-
-
 def parse_look(name: str) -> Look:
     """Changes joined by +, in any order and letter case."""
     changes = dict.fromkeys(word.strip() for word in name.lower().split("+"))
     changes.pop(DEFAULT_LOOK, None)
     for change in changes:
         check_name("change of visuals", change, _KIND_OF)
-    look = _look_of(changes)
-    for first, second in itertools.pairwise(look.changes):
+    ordered = tuple(sorted(changes, key=list(_KIND_OF).index))
+    for first, second in itertools.pairwise(ordered):
         if _KIND_OF[first] == _KIND_OF[second]:
             raise UserError(
                 f"visuals takes one change of each kind, but in {reprlib.repr(name)} both "
                 f"{first} and {second} change the {_KIND_OF[first]}"
             )
-    return look
+    return Look(tuple(_KIND_OF[change] for change in ordered), ordered)
 
 
 class LookName:
@@ -69,33 +64,32 @@ class LookName:
         return "changes of look joined by +, such as stripes+oval, or default"
 
 
-def _spread(groups: Iterable[tuple[str, ...]]) -> list[Look]:
-    """A look for each group of kinds. Every kind goes round its changes, at a pace of its own."""
-    uses = dict.fromkeys(KINDS, 0)
+# Level 2 has each pair of kinds once, level 3 has each twice, and level 4 has each change thrice.
+_COMBINED = """
+    checker+dots waves+small stripes+triangle speckle+shadowed checker+swapped stripes+right
+    crosses+large rain+diamond rings+fuzzy rain+pastel dots+low tall+oval narrow+hatched
+    narrow+negative tall+corner bowtie+outline diamond+sepia oval+left fuzzy+swapped
+    shadowed+right negative+low
 
-    def next_change(kind: str) -> str:
-        changes, place = CHANGES[kind], KINDS.index(kind)
-        lap, turn = divmod(uses[kind], len(changes))
-        uses[kind] += 1
-        return changes[(place + turn + lap * place + lap // 2 * (place // 4)) % len(changes)]
+    checker+rings+bowtie rain+large+fuzzy small+diamond+sepia oval+hatched+left
+    stripes+shadowed+pastel dots+swapped+corner speckle+narrow+low waves+tall+triangle
+    crosses+oval+outline small+hatched+negative bowtie+pastel+right waves+outline+corner
+    speckle+rain+swapped crosses+tall+left
 
-    return [_look_of(map(next_change, kinds)) for kinds in groups]
-
-
-# Fourteen triples of kinds, in which every pair of kinds meets twice.
-_TRIPLES = [
-    tuple(KINDS[(first + gap) % len(KINDS)] for gap in gaps)
-    for gaps in ((0, 1, 3), (0, 2, 3))
-    for first in range(len(KINDS))
-]
-_NAMED = [
-    _look_of(()),
-    *(_look_of([change]) for change in _KIND_OF),
-    *_spread(itertools.combinations(KINDS, 2)),
-    *_spread(_TRIPLES),
-    *_spread([KINDS] * 12),
-]
-LOOKS: Mapping[str, Look] = MappingProxyType({look.name: look for look in _NAMED})
+    stripes+rings+tall+triangle+hatched+swapped+corner
+    waves+dots+large+diamond+shadowed+sepia+left speckle+crosses+small+oval+fuzzy+negative+low
+    checker+rain+narrow+bowtie+outline+pastel+right
+    stripes+rings+small+triangle+fuzzy+pastel+low speckle+dots+tall+bowtie+shadowed+sepia+corner
+    checker+rain+large+oval+outline+swapped+left
+    waves+crosses+narrow+diamond+hatched+negative+right
+    speckle+rings+tall+bowtie+fuzzy+swapped+left
+    stripes+dots+narrow+oval+outline+negative+corner
+    waves+crosses+large+triangle+shadowed+pastel+right
+    checker+rain+small+diamond+hatched+sepia+low
+"""
+LOOKS: Mapping[str, Look] = MappingProxyType(
+    {name: parse_look(name) for name in (DEFAULT_LOOK, *_KIND_OF, *_COMBINED.split())}
+)
 # The names of the looks that each `visual_level` draws from.
 LEVELS = tuple(
     tuple(name for name, look in LOOKS.items() if look.level == level)

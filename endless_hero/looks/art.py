@@ -132,9 +132,10 @@ class Costume:
             cover = figures.blurred(cover, max(0.5, self._unit))
         note = self._inked(figures.full_strength(cover), palette.NOTES[lane])
         if style == "shadowed":
-            offset = max(1, 1.5 * self._unit)
+            offset = max(1, round(2 * self._unit))
             shadow = box._replace(x=box.x + offset, y=box.y + offset).cover(inside)
-            return _over(note, self._inked(shadow, colours.SHADOW))
+            colour = np.multiply(palette.NOTES[lane], colours.SHADOW_BRIGHTNESS)
+            return _over(note, self._inked(shadow, colour))
         return note
 
     def _star(self, lane: int, note: Picture) -> Picture:

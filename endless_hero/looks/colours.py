@@ -50,4 +50,4 @@ ROAD_TEXTURE, BACKDROP_TEXTURE = (26, 44, 52, 40), (70, 44, 96, 64)
 DECOY_BRIGHTNESS = 0.6  # of the notes' own colours, which decoys borrow
 TAIL_BRIGHTNESS = 0.72
 STAR_CORE = (255, 255, 255, 140)
-SHADOW = (4, 2, 10, 6)
+SHADOW_BRIGHTNESS = 0.4  # a black shadow would not show on so dark a road

@@ -74,10 +74,16 @@ def full_strength(cover: np.ndarray) -> np.ndarray:
 
 
 def outlined(box: Box, inside: Inside, stroke: float) -> np.ndarray:
-    hollow = box._replace(
-        width=max(1, box.width - 3 * stroke), height=max(0.6, box.height - 2 * stroke)
-    )
-    return np.maximum(0, box.cover(inside) - hollow.cover(inside))
+    stroke = min(stroke, box.width / 3, box.height / 3)  # so that a hollow is always left
+    across, down = 2 * stroke / box.width, 2 * stroke / box.height
+
+    def on_edge(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        deep = (abs(x) <= 1 - across) & (abs(y) <= 1 - down)
+        for right, lower in (across, 0), (-across, 0), (0, down), (0, -down):
+            deep &= inside(x + right, y + lower)
+        return inside(x, y) & ~deep
+
+    return box.cover(on_edge)
 
 
 def hatched(cover: np.ndarray, stroke: float) -> np.ndarray:

@@ -21,6 +21,7 @@ from reference import due_steps, song
 from endless_hero import ENV_IDS
 from endless_hero.bots.sight import PublicOptions, read
 from endless_hero.checks import UserError
+from endless_hero.looks import LEVELS
 from endless_hero.plan import resolve
 
 LONG_DELAY = {"hidden_steps": 100}  # over four highways
@@ -83,6 +84,16 @@ def test_no_leak(env_id, options, obs_type):
         differ, last_sighting = differences(env_id, options, obs_type, row, seed)
         assert all(time <= last_sighting for time in differ)
         assert bool(differ) == (mode != "mystery")  # the note does show while it is in sight
+
+
+@pytest.mark.parametrize("obs_type", OBS_TYPES[:2])
+@pytest.mark.parametrize("env_id", IDS)
+def test_no_leak_in_a_look(env_id, obs_type):
+    for seed, look in list(enumerate(LEVELS[4]))[IDS.index(env_id) % 4 :: 4]:
+        options = {"difficulty": "expert", "visuals": look}
+        differ, last_sighting = differences(env_id, options, obs_type, seed % 3, seed)
+        assert all(time <= last_sighting for time in differ)
+        assert bool(differ) == ("Mystery" not in env_id)
 
 
 @every_obs_type
