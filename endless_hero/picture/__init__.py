@@ -1,27 +1,36 @@
 """The large picture, drawn with pygame on plain surfaces: no display is needed or started."""
 
+from typing import Any
+
 import numpy as np
 import pygame
 
 from endless_hero.engine.episodes import show_game
 from endless_hero.engine.records import PLAYER, SCREEN, TRUTH, TWIN
+from endless_hero.picture.backdrop import draw_backdrop
 from endless_hero.picture.canvas import HEIGHT, WIDTH, Canvas
-from endless_hero.picture.highway import draw_highway, empty_stage
+from endless_hero.picture.highway import Live, draw_highway
 from endless_hero.picture.hud import draw_hud
 
 
-def draw_game(games: np.ndarray, index: int, with_truth: bool = False) -> np.ndarray:
-    """A game as height x width x RGB: the player's view, and beside it the truth if asked."""
-    game = games[index]
-    own_view = TWIN if game["rules"]["reveal"] else PLAYER
-    views = {own_view: "PLAYER'S VIEW", TRUTH: "THE TRUTH"} if with_truth else {own_view: ""}
+def screen_of(games: np.ndarray, index: int, truth: bool = False) -> Any:
+    """The `Screen` record of what a game's player may see, or of everything."""
     screens = np.zeros(1, SCREEN)
-    panels = []
-    for view, label in views.items():
-        show_game(games, index, screens, view)
-        canvas = Canvas(empty_stage(int(game["rules"]["lanes"])))
-        draw_highway(canvas, screens[0], game)
-        draw_hud(canvas, game, label)
-        pixels = pygame.image.tobytes(canvas.finished(), "RGB")
+    own_view = TWIN if games[index]["rules"]["reveal"] else PLAYER
+    show_game(games, index, screens, TRUTH if truth else own_view)
+    return screens[0]
+
+
+def draw_game(
+    games: np.ndarray, index: int, with_truth: bool = False, label: str = ""
+) -> np.ndarray:
+    """A game as height x width x RGB: the player's view, and beside it the truth if asked."""
+    views = {False: label or "PLAYER'S VIEW", True: "THE TRUTH"} if with_truth else {False: label}
+    surface, panels = pygame.Surface((WIDTH, HEIGHT), depth=32), []
+    for truth, title in views.items():
+        draw_backdrop(surface)
+        draw_highway(Canvas(surface), screen_of(games, index, truth), games[index], Live())
+        draw_hud(Canvas(surface), games[index], title)
+        pixels = pygame.image.tobytes(surface, "RGB")
         panels.append(np.frombuffer(pixels, np.uint8).reshape(HEIGHT, WIDTH, 3))
     return np.hstack(panels)

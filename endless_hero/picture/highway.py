@@ -1,23 +1,43 @@
 """The highway in perspective: its lanes and lights, its rows, and the frets."""
 
-import functools
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from endless_hero.engine import palette
 from endless_hero.engine.records import CALL_BAR, PLAIN_BAR, RESPONSE_BAR, START_BAR
 from endless_hero.options import LANES
-from endless_hero.picture.canvas import BLACK, HEIGHT, WHITE, WIDTH, Canvas, Colour, Point, blend
+from endless_hero.picture import pieces
+from endless_hero.picture.canvas import (
+    BLACK,
+    HEIGHT,
+    WHITE,
+    WIDTH,
+    Canvas,
+    Colour,
+    Point,
+    Sketch,
+    blend,
+)
+from endless_hero.picture.pieces import LANE_COLOURS
 
-TOP_Y, STRIKE_Y = 84, 478
+TOP_Y, STRIKE_Y = 88, 474
 LANE_WIDTH = 74
 FAR_SCALE = 0.46  # how large things look at the top, against their size at the strike line
-NEAR_END = -0.06  # the road runs on a little past the frets
-FLASH_SECONDS = 0.15
+NEAR_END, FAR_END = -0.068, 1.06  # the road runs on a little past the frets and the top row
+FLASH_SECONDS, MISS_SECONDS = 0.18, 0.4
 
-LANE_COLOURS: list[Colour] = [colour[:3] for colour in palette.NOTES]
-SKY, GLOW = (10, 8, 24), (52, 22, 84)
-ROAD, INERT_ROAD, DARK_ROAD = (50, 48, 72), (24, 20, 38), (4, 4, 8)
+ROAD, INERT_ROAD, DARK_ROAD = (40, 38, 64), (20, 16, 34), (4, 4, 9)
+RAIL, BEAM = (160, 116, 255), (255, 226, 150)
 BAR_LABELS = {CALL_BAR: "WATCH", START_BAR: "START", RESPONSE_BAR: "PLAY"}
+
+
+class Live(NamedTuple):
+    """What a game played in real time adds to the picture."""
+
+    ahead: float = 0  # the share of the next step that has passed, so that rows glide
+    held: int = 0  # the lanes whose keys are down
+    keys: Sequence[str] = ()
+    since_miss: float = MISS_SECONDS  # in seconds
 
 
 def _scale(depth: float) -> float:
@@ -31,127 +51,97 @@ def _place(across: float, depth: float) -> Point:
     return WIDTH / 2 + (across - LANES / 2) * LANE_WIDTH * scale, y
 
 
-def _strip(
-    canvas: Canvas, colour: Colour, left: float, right: float, near: float, far: float
-) -> None:
-    canvas.polygon(
-        colour, [_place(left, near), _place(right, near), _place(right, far), _place(left, far)]
-    )
+def _strip(left: float, right: float, near: float, far: float) -> list[Point]:
+    return [_place(left, near), _place(right, near), _place(right, far), _place(left, far)]
 
 
-@functools.cache
-def empty_stage(lanes: int) -> Canvas:
-    canvas = Canvas()
-    for y in range(0, HEIGHT, 34):
-        canvas.box(blend(SKY, GLOW, y / HEIGHT), (WIDTH / 2, y + 17), WIDTH, 34)
-    _strip(canvas, (150, 110, 255), -0.09, LANES + 0.09, NEAR_END, 1.03)
-    _strip(canvas, (14, 12, 24), -0.04, LANES + 0.04, NEAR_END, 1.03)
-    for lane in range(LANES):
-        colour = blend(ROAD, LANE_COLOURS[lane], 0.09) if lane < lanes else INERT_ROAD
-        _strip(canvas, colour, lane + 0.02, lane + 0.98, NEAR_END, 1.03)
-    return canvas
+def _paint_road(sketch: Sketch, lanes: int) -> None:
+    def paint(colour: Colour, *edges: float) -> None:
+        sketch.polygon(colour, [(x - WIDTH / 2, y - HEIGHT / 2) for x, y in _strip(*edges)])
+
+    for spread in range(6, 0, -1):  # the rails' glow
+        alpha = 110 // (spread + 1) - 12
+        glow = (*blend(BLACK, RAIL, alpha / 255), alpha)
+        paint(glow, -0.08 - 0.03 * spread, LANES + 0.08 + 0.03 * spread, NEAR_END, FAR_END)
+    slices = 32
+    for part in range(slices):
+        share = (part / slices) ** 1.5
+        near = NEAR_END + (FAR_END - NEAR_END) * share
+        paint(blend(RAIL, (70, 190, 255), share), -0.08, LANES + 0.08, near, FAR_END)
+        paint((12, 10, 24), -0.03, LANES + 0.03, near, FAR_END)
+        paint(blend((84, 78, 122), ROAD, 0.6 * share), 0.5, min(lanes, 4.5), near, FAR_END)
+        for lane in range(LANES):
+            tinted = blend(ROAD, LANE_COLOURS[lane], 0.2 * (1 - share) ** 3 + 0.03)
+            colour = blend(tinted, BLACK, 0.3 * share) if lane < lanes else INERT_ROAD
+            paint(colour, lane + 0.012, lane + 0.988, near, FAR_END)
 
 
-def draw_highway(canvas: Canvas, screen: Any, game: Any) -> None:
+def draw_highway(canvas: Canvas, screen: Any, game: Any, live: Live) -> None:
     """`screen` and `game` are a `Screen` and a `Game` record."""
     highway, lanes = int(screen["highway_steps"]), int(screen["lanes"])
+    canvas.stamp(_paint_road, (WIDTH / 2, HEIGHT / 2), (WIDTH, HEIGHT), lanes)
+    _draw_darkness(canvas, screen)
+    canvas.box((210, 206, 236), _place(LANES / 2, 0), LANES * LANE_WIDTH, 4)
+    for lane in range(lanes):
+        pieces.draw_fret(canvas, _place(lane + 0.5, 0), lane, bool(live.held >> lane & 1))
+    for lane, key in enumerate(live.keys[:lanes]):
+        canvas.text(key, _place(lane + 0.5, -0.042), 22, (214, 208, 240), room=LANE_WIDTH)
+    for row in reversed(range(screen["rows"])):
+        depth = max(NEAR_END, (int(screen["distance"][row]) - live.ahead) / highway)
+        _draw_row(canvas, screen, row, depth)
+    _draw_strikes(canvas, game, live)
+
+
+def _draw_darkness(canvas: Canvas, screen: Any) -> None:
+    highway, lanes = int(screen["highway_steps"]), int(screen["lanes"])
+    glows = []
     for lane in range(lanes):
         low, high = int(screen["light_low"][lane]), int(screen["light_high"][lane])
+        sides, near, far = (lane + 0.02, lane + 0.98), (low - 0.5) / highway, (high + 0.5) / highway
         if low > 0:
-            _strip(canvas, DARK_ROAD, lane + 0.02, lane + 0.98, NEAR_END, (low - 0.5) / highway)
+            canvas.polygon(DARK_ROAD, _strip(*sides, NEAR_END, min(near, FAR_END)))
         if high < highway:
-            _strip(canvas, DARK_ROAD, lane + 0.02, lane + 0.98, (high + 0.5) / highway, 1.03)
-            if low > 0:
-                beam = blend(ROAD, (255, 244, 200), 0.3)
-                _strip(
-                    canvas,
-                    beam,
-                    lane + 0.02,
-                    lane + 0.98,
-                    (low - 0.5) / highway,
-                    (high + 0.5) / highway,
-                )
-    canvas.line((200, 200, 220), _place(0, 0), _place(LANES, 0), 4)
-    for lane in range(lanes):
-        _draw_fret(canvas, lane)
-    for row in reversed(range(screen["rows"])):
-        fields = (int(screen[name][row]) for name in ("bar", "notes", "seen"))
-        _draw_row(canvas, int(screen["distance"][row]) / highway, lanes, *fields)
-    _draw_strikes(canvas, game)
+            canvas.polygon(DARK_ROAD, _strip(*sides, far, FAR_END))
+        if low > 0 and high < highway:
+            canvas.polygon(blend(ROAD, BEAM, 0.26), _strip(*sides, near, far))
+            glows.append((lane + 0.5, near, far))
+    for across, near, far in glows:
+        (x, bottom), (other_x, top) = _place(across, near), _place(across, far)
+        size = 20 * round(9 * _scale(near)), 20 * round((bottom - top) / 10 + 1)
+        canvas.glow(blend(BLACK, BEAM, 0.5), ((x + other_x) / 2, (top + bottom) / 2), *size)
 
 
-def _draw_fret(canvas: Canvas, lane: int) -> None:
-    centre = _place(lane + 0.5, 0)
-    canvas.oval(BLACK, (centre[0], centre[1] + 3), 66, 40)
-    canvas.oval(LANE_COLOURS[lane], centre, 64, 36)
-    canvas.oval(blend(LANE_COLOURS[lane], BLACK, 0.85), centre, 50, 25)
-
-
-def _draw_row(canvas: Canvas, depth: float, lanes: int, bar: int, notes: int, seen: int) -> None:
+def _draw_row(canvas: Canvas, screen: Any, row: int, depth: float) -> None:
+    bar, notes, seen = (int(screen[name][row]) for name in ("bar", "notes", "seen"))
     scale, colour = _scale(depth), palette.LIT_BARS[bar][:3]
-    canvas.line(
-        colour, _place(0, depth), _place(LANES, depth), (2.5 if bar == PLAIN_BAR else 5) * scale
-    )
+    thickness = (2.5 if bar == PLAIN_BAR else 5) * scale
+    canvas.box(colour, _place(LANES / 2, depth), LANES * LANE_WIDTH * scale, thickness)
     if bar in BAR_LABELS:
         x, y = _place(LANES, depth)
-        canvas.text(BAR_LABELS[bar], (x + 27, y), 16, colour)
-    for lane in range(lanes):
+        canvas.text(BAR_LABELS[bar], (x + 9, y), 16, colour, "midleft")
+    for lane in range(screen["lanes"]):
         centre = _place(lane + 0.5, depth)
         if notes >> lane & 1:
-            _draw_gem(canvas, centre, scale, LANE_COLOURS[lane])
+            pieces.draw_gem(canvas, centre, scale, lane)
         elif bar != PLAIN_BAR and not seen >> lane & 1:
-            canvas.oval(DARK_ROAD, centre, 46 * scale, 27 * scale)
-            canvas.text("?", centre, round(28 * scale), colour)
+            pieces.draw_unknown(canvas, centre, scale, colour)
 
 
-def _draw_gem(canvas: Canvas, centre: Point, scale: float, colour: Colour) -> None:
-    layers = (
-        (BLACK, 4, 62, 35),
-        ((215, 215, 228), 2, 58, 31),
-        (blend(colour, BLACK, 0.35), -1, 54, 29),
-        (colour, -4, 48, 24),
-        (blend(colour, WHITE, 0.85), -8, 22, 10),
-    )
-    for shade, drop, width, height in layers:
-        canvas.oval(shade, (centre[0], centre[1] + drop * scale), width * scale, height * scale)
-
-
-def _draw_strikes(canvas: Canvas, game: Any) -> None:
+def _draw_strikes(canvas: Canvas, game: Any, live: Live) -> None:
     flash_steps = max(1.0, FLASH_SECONDS * game["rules"]["steps_per_second"])
-    for kind, draw in ("hit", _draw_flame), ("wrong", _draw_cross):
-        age = float(game["time"] - game[f"{kind}_time"]) / flash_steps
-        for lane in range(LANES):
-            if age < 1 and game[f"{kind}_lanes"] >> lane & 1:
-                draw(canvas, lane, age)
-
-
-def _draw_flame(canvas: Canvas, lane: int, age: float) -> None:
-    (x, y), colour = _place(lane + 0.5, 0), LANE_COLOURS[lane]
-    canvas.oval(blend(WHITE, colour, age), (x, y), 68 + 14 * age, 40 + 9 * age, outline=3)
-    outline = [
-        (-24, 0),
-        (-27, -24),
-        (-17, -17),
-        (-14, -46),
-        (-6, -32),
-        (1, -66),
-        (9, -33),
-        (16, -48),
-        (19, -17),
-        (27, -26),
-        (24, 0),
-        (0, 11),
-    ]
-    for shade, size in (colour, 1.0), (blend(colour, WHITE, 0.6), 0.7), (WHITE, 0.4):
-        canvas.polygon(
-            shade, [(x + dx * size, y + dy * size * (1 - 0.6 * age)) for dx, dy in outline]
-        )
-
-
-def _draw_cross(canvas: Canvas, lane: int, age: float) -> None:
-    x, y = _place(lane + 0.5, 0)
-    for colour, reach, width in (BLACK, 19, 15), ((255, 70, 120), 16, 9):
-        for slant in (-1, 1):
-            canvas.line(
-                colour, (x - reach, y - slant * reach), (x + reach, y + slant * reach), width
-            )
+    hit_age, wrong_age = (
+        float(game["time"] + live.ahead - game[name]) / flash_steps
+        for name in ("hit_time", "wrong_time")
+    )
+    for lane in range(LANES):
+        if hit_age < 1 and game["hit_lanes"] >> lane & 1:
+            pieces.draw_flame(canvas, _place(lane + 0.5, 0), lane, hit_age)
+        if wrong_age < 1 and game["wrong_lanes"] >> lane & 1:
+            pieces.draw_cross(canvas, _place(lane + 0.5, 0))
+    if live.since_miss < MISS_SECONDS:
+        # It names no lane: in echo and mystery the note that was missed is asked for again.
+        age = round(8 * live.since_miss / MISS_SECONDS) / 8
+        canvas.glow(blend(pieces.WRONG, BLACK, 0.3 + 0.7 * age), (WIDTH / 2, STRIKE_Y), WIDTH, 90)
+        for colour, drop in (BLACK, 2), (blend(pieces.WRONG, WHITE, 0.3 * (1 - age)), 0):
+            place = WIDTH / 2, STRIKE_Y - 42 - 14 * age + drop
+            canvas.text("MISS", place, 38, colour, slanted=True)
