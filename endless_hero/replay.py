@@ -177,7 +177,9 @@ def playback(replay: Replay) -> Iterator[tuple[HeroEnv, dict[str, Any]]]:
 def _require_same_game(replay: Replay, steps: int, points: int) -> None:
     changed = "the file or its song has changed"
     if steps < len(replay.actions):
-        raise UserError(f"the game ends after {steps:,} of its {len(replay.actions):,} steps: {changed}")
+        raise UserError(
+            f"the game ends after {steps:,} of its {len(replay.actions):,} steps: {changed}"
+        )
     if replay.recorded_score not in (None, points):
         raise UserError(f"it scores {points:,}, not {replay.recorded_score:,} as saved: {changed}")
 

@@ -1,9 +1,20 @@
-"""A window that shows frames in time. This is the only place that starts SDL's video."""
+"""A window that shows frames in time. This module alone starts SDL's video."""
 
 import numpy as np
 import pygame
 
 from endless_hero.checks import UserError
+
+
+def start_display(no_display: str, must_be_seen: bool = True) -> None:
+    """`no_display` is the error to give if there is none."""
+    try:
+        pygame.display.init()
+    except pygame.error:
+        raise UserError(no_display) from None
+    if must_be_seen and pygame.display.get_driver() in ("offscreen", "dummy"):
+        pygame.display.quit()
+        raise UserError(no_display)
 
 
 class Window:
@@ -12,13 +23,7 @@ class Window:
         self._clock = pygame.time.Clock()
         self._surface: pygame.Surface | None = None
         no_display = "there is no display to open a window on; write a GIF instead (--gif FILE)"
-        try:
-            pygame.display.init()
-        except pygame.error:
-            raise UserError(no_display) from None
-        if must_be_seen and pygame.display.get_driver() in ("offscreen", "dummy"):
-            self.close()
-            raise UserError(no_display)
+        start_display(no_display, must_be_seen)
 
     def show(self, frame: np.ndarray, rate: int) -> None:
         """After the window is dismissed, frames are dropped at once."""

@@ -1,18 +1,17 @@
 """Scoring any player on songs that no training run has seen."""
 
 import dataclasses
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from statistics import stdev
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from endless_hero.checks import Whole, check
-from endless_hero.train.figures import episode_figures, mean_figures
+from endless_hero.checks import UserError, Whole, check
+from endless_hero.train.figures import episode_figures
 from endless_hero.train.games import Games, Task, make_games
-from endless_hero.train.players import Player, PlayerSource
+from endless_hero.train.means import summarise
+from endless_hero.train.players import Player, PlayerSource, holds_replays
 from endless_hero.train.seeds import Purpose, derive_seed
 
 DEFAULT_CAP = 10_000
@@ -36,12 +35,22 @@ def evaluate(
     cap: int = DEFAULT_CAP,
     env_args: Mapping[str, Any] | None = None,
     player_args: Mapping[str, Any] | None = None,
+    versus: Sequence[PlayerSource] = (),
 ) -> dict[str, Any]:
     """Play episodes, and return the means of the final info, by its keys, with what was played.
 
     `player` is a bot's name, a run folder, "module:Class", a class that is built with the vector
     env, or a `Policy`. `cap` ends episodes that nothing else would.
+
+    It may also be a replay or a folder of them. Then each player in `versus` plays the same songs.
     """
+    if holds_replays(player):
+        from endless_hero.train.replay_scores import load_replays, score_replays
+
+        replays = load_replays(str(player), options, env=env, obs_type=obs_type, env_args=env_args)
+        return score_replays(replays, [Player(rival, player_args) for rival in versus], cap)
+    if versus:
+        raise UserError("versus puts agents on the songs of replays, so it needs a replay to score")
     chosen = Player(player, player_args)
     return evaluate_task(chosen, chosen.task(env, obs_type, options, env_args), episodes, seed, cap)
 
@@ -52,8 +61,6 @@ def evaluate_task(
     episodes = check("episodes", episodes, Whole(1, 1_000_000))
     capped_task, limit = with_cap(task, cap)
     played = play_episodes(player, capped_task, episodes, seed)
-    rows = [episode.figures for episode in played]
-    means = mean_figures(rows)
     return {
         "player": player.name,
         "privileged": player.privileged,
@@ -65,10 +72,7 @@ def evaluate_task(
         "capped": sum(
             episode.truncated and episode.figures["length"] == limit for episode in played
         ),
-        "means": means,
-        "standard_errors": {
-            key: _standard_error([row[key] for row in rows if key in row]) for key in means
-        },
+        **summarise([episode.figures for episode in played]),
     }
 
 
@@ -86,10 +90,6 @@ def play_episodes(player: Player, task: Task, episodes: int, seed: int) -> list[
                     owed[episode.game] -= 1
                     played.append(episode)
     return played
-
-
-def _standard_error(values: list[float]) -> float | None:
-    return stdev(values) / math.sqrt(len(values)) if len(values) > 1 else None
 
 
 def with_cap(task: Task, cap: int) -> tuple[Task, int | None]:

@@ -15,6 +15,16 @@ from endless_hero.train.run_folder import RunFolder
 PlayerSource = str | Path | type | Policy
 
 
+def holds_replays(source: PlayerSource) -> bool:
+    """Whether it names a file, or a folder of .json files that is not a run."""
+    from endless_hero import replay
+    from endless_hero.bots import BOTS
+
+    if not isinstance(source, str | Path) or (isinstance(source, str) and source.lower() in BOTS):
+        return False
+    return not RunFolder(source).record_path.exists() and bool(replay.find(source))
+
+
 class Player:
     def __init__(self, source: PlayerSource, args: Mapping[str, Any] | None = None) -> None:
         from endless_hero.bots import BOTS
@@ -27,13 +37,19 @@ class Player:
         )
         self.run: RunFolder | None = None
         if isinstance(source, Path) or (isinstance(source, str) and source.lower() not in BOTS):
+            if holds_replays(source):
+                raise UserError(f"{source} is not a player: only eval and watch take replays")
             if Path(source).is_dir():
                 self.run = RunFolder(source)
             elif ":" not in self.name:
                 raise UserError(
-                    f"{self.name!r} is not a bot{suggest(source, BOTS)}, a run folder or "
-                    f"module:Class; the bots are {', '.join(BOTS)}"
+                    f"{self.name!r} is not a bot{suggest(source, BOTS)}, a run folder, a replay "
+                    f"or module:Class; the bots are {', '.join(BOTS)}"
                 )
+
+    @property
+    def is_bot(self) -> bool:
+        return isinstance(self._source, str) and self._source.lower() in self._bots
 
     @property
     def privileged(self) -> bool:
@@ -61,7 +77,7 @@ class Player:
             inherited | options,
             {**own.env_args, **(env_args or {})},
         )
-        if isinstance(self._source, str) and self._source.lower() in self._bots and task.is_ours:
+        if self.is_bot and task.is_ours:
             return dataclasses.replace(task, obs_type=task.obs_type or "vector")  # the fastest
         return task
 

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from endless_hero.checks import UserError
+from endless_hero.replay import Replay, playback
 from endless_hero.train.evaluation import play
 from endless_hero.train.games import Task, make_games
 from endless_hero.train.players import Player
@@ -31,6 +32,14 @@ def frames(
             episodes -= len(ended)
             if episodes == 0:
                 return
+
+
+def replay_frames(replays: Iterable[Replay]) -> Iterator[Frame]:
+    from endless_hero.picture import draw_game
+
+    for replay in replays:
+        for env, _ in playback(replay):
+            yield draw_game(env.batch.games, 0, True, replay.player), env.metadata["render_fps"]
 
 
 def show_in_window(pictures: Iterable[Frame]) -> int:

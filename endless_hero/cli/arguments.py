@@ -9,6 +9,8 @@ from typing import Any, NoReturn
 from endless_hero.checks import UserError
 from endless_hero.options import IMPLIED, OBS_TYPES, OPTIONS
 
+PLAYER_ARGS_HELP = "For a run, sample=true or device=cuda; for reader, memory_steps=N."
+
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, **kwargs: Any) -> None:
@@ -79,20 +81,24 @@ def _options_help() -> str:
     return "\n".join(lines)
 
 
-def add_player(parser: argparse.ArgumentParser, episodes: int, with_env: bool = True) -> None:
+def add_player(
+    parser: argparse.ArgumentParser,
+    episodes: int,
+    with_env: bool = True,
+    with_replays: bool = False,
+) -> None:
     parser.add_argument(
         "player",
-        metavar="RUN|BOT",
-        help="A run folder, a bot (oracle, reader, guesser, random, silent) or module:Class.",
+        metavar="RUN|BOT" + "|REPLAY" * with_replays,
+        help="A run folder, a bot (oracle, reader, guesser, random, silent) or module:Class."
+        + " Or a replay, or a folder of them." * with_replays,
     )
     if with_env:
         parser.add_argument("--env", metavar="ID", help="Default: the run's, or Hero-v0.")
     parser.add_argument("--obs-type", metavar="T", help=f"Default: the run's. Takes {OBS_TYPES}.")
     add_table(parser, "options", "Reset options, laid over a run's own.")
     add_table(parser, "env_args", "More arguments for the env's constructor.")
-    add_table(
-        parser, "player_args", "For a run, sample=true or device=cuda; for reader, memory_steps=N."
-    )
+    add_table(parser, "player_args", PLAYER_ARGS_HELP)
     parser.add_argument(
         "--episodes", type=int, default=episodes, metavar="N", help=f"Default: {episodes}."
     )

@@ -1,18 +1,28 @@
-"""Score a run or a bot on unseen songs."""
+"""Score a run or a bot on unseen songs, or score replays."""
 
 import argparse
+import itertools
 from typing import Any
 
 from endless_hero.cli.arguments import add_player, player_arguments
 from endless_hero.cli.output import PRIVILEGED, figure_text, print_table
 
 NAME = "eval"
+COMPARED = ("score", "accuracy", "progress", "success")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     from endless_hero.train.evaluation import DEFAULT_CAP
 
-    add_player(parser, episodes=100)
+    add_player(parser, episodes=100, with_replays=True)
+    parser.add_argument(
+        "--versus",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="BOT|RUN",
+        help="With replays: agents that play the same songs, for the same table.",
+    )
     parser.add_argument(
         "--cap",
         type=int,
@@ -25,14 +35,50 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> dict[str, Any]:
     from endless_hero.train import evaluate
 
-    return evaluate(args.player, args.env, cap=args.cap, **player_arguments(args))
+    return evaluate(
+        args.player, args.env, cap=args.cap, versus=args.versus, **player_arguments(args)
+    )
 
 
 def show(result: dict[str, Any]) -> None:
+    groups = result.get("groups", [result])
+    if len(groups) == 1:
+        _show_one(result)
+    else:
+        _show_groups(groups)
+    if any(group.get("unfinished") for group in groups):
+        print("A game that was cut short, by its player or by the cap, is scored as it stood.")
+
+
+def _task_text(result: dict[str, Any]) -> str:
+    from endless_hero.songs.errors import printable
     from endless_hero.train.figures import describe_options
 
-    task = f"{result['env']} {describe_options(result['options'])}".strip()
-    print(f"{result['player']} on {task}, {result['episodes']:,} episodes")
+    return printable(f"{result['env']} {describe_options(result['options'])}".strip())
+
+
+def _show_groups(groups: list[dict[str, Any]]) -> None:
+    for task, players in itertools.groupby(groups, _task_text):
+        print(task)
+        print_table(
+            ["player", "kind", "games", *COMPARED],
+            (
+                [
+                    group["player"] + " *" * group["privileged"],
+                    "person" if group["by_person"] else "agent",
+                    f"{group['episodes']:,}"
+                    + f" ({group['unfinished']:,} cut)" * bool(group["unfinished"]),
+                    *(figure_text(name, group["means"][name]) for name in COMPARED),
+                ]
+                for group in players
+            ),
+        )
+    if any(group["privileged"] for group in groups):
+        print(f"* {PRIVILEGED}")
+
+
+def _show_one(result: dict[str, Any]) -> None:
+    print(f"{result['player']} on {_task_text(result)}, {result['episodes']:,} episodes")
     print_table(
         ["", "mean", "standard error"],
         (

@@ -1,4 +1,4 @@
-"""Watch a run or a bot, with its view beside the truth: in a window, or as a GIF."""
+"""Watch a run, a bot or a replay, with its view beside the truth: in a window, or as a GIF."""
 
 import argparse
 from pathlib import Path
@@ -9,7 +9,7 @@ from endless_hero.cli.arguments import add_player
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_player(parser, episodes=1)
+    add_player(parser, episodes=1, with_replays=True)
     parser.add_argument(
         "--gif", type=Path, metavar="FILE", help="Write a GIF instead of opening a window."
     )
@@ -33,13 +33,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> dict[str, Any]:
     from endless_hero.train import watching
     from endless_hero.train.outputs import require_new, write_new
-    from endless_hero.train.players import Player
+    from endless_hero.train.players import Player, holds_replays
+    from endless_hero.train.replay_scores import load_replays
 
-    player = Player(args.player, args.player_args)
-    task = player.task(args.env, args.obs_type, args.options, args.env_args)
-    frames = watching.frames(
-        player, task, check("episodes", args.episodes, Whole(1, 1_000_000)), args.seed
-    )
+    if holds_replays(args.player):
+        fixed = {"env": args.env, "obs_type": args.obs_type, "env_args": args.env_args}
+        frames = watching.replay_frames(load_replays(args.player, args.options, **fixed))
+    else:
+        player = Player(args.player, args.player_args)
+        task = player.task(args.env, args.obs_type, args.options, args.env_args)
+        frames = watching.frames(
+            player, task, check("episodes", args.episodes, Whole(1, 1_000_000)), args.seed
+        )
     if args.gif is None:
         return {"frames": watching.show_in_window(frames), "gif": None}
     seconds, scale = (

@@ -127,17 +127,20 @@ class Canvas:
         zoom = min(across / width, down / HEIGHT)
         return cls(surface, zoom, ((across - width * zoom) // 2, (down - HEIGHT * zoom) // 2))
 
-    def moved(self, x: float, y: float = 0) -> "Canvas":
-        return Canvas(self.surface, self.zoom, self._pixel((x, y)))
+    def point_at(self, pixel: Point) -> Point:
+        return (pixel[0] - self._origin[0]) / self.zoom, (pixel[1] - self._origin[1]) / self.zoom
 
-    def _pixel(self, point: Point) -> Point:
+    def moved(self, x: float, y: float = 0) -> "Canvas":
+        return Canvas(self.surface, self.zoom, self.pixel_at((x, y)))
+
+    def pixel_at(self, point: Point) -> Point:
         return self._origin[0] + point[0] * self.zoom, self._origin[1] + point[1] * self.zoom
 
     def _pixels(self, width: float, height: float) -> tuple[int, int]:
         return max(1, round(width * self.zoom)), max(1, round(height * self.zoom))
 
     def _put(self, picture: pygame.Surface, centre: Point, flags: int) -> None:
-        (x, y), (width, height) = self._pixel(centre), picture.get_size()
+        (x, y), (width, height) = self.pixel_at(centre), picture.get_size()
         self.surface.blit(picture, (round(x - width / 2), round(y - height / 2)), None, flags)
 
     def stamp(
@@ -167,14 +170,17 @@ class Canvas:
         if radius:
             self.stamp(_paint_box, centre, (width, height), colour, radius, edge)
             return
-        (x, y), (across, down) = self._pixel(centre), self._pixels(width, height)
+        (x, y), (across, down) = self.pixel_at(centre), self._pixels(width, height)
         rect = round(x - across / 2), round(y - down / 2), across, down
         pygame.draw.rect(self.surface, colour, rect)
 
     def polygon(self, colour: Colour, points: Sequence[Point]) -> None:
-        pixels = [self._pixel(point) for point in points]
+        pixels = [self.pixel_at(point) for point in points]
         pygame.draw.polygon(self.surface, colour, [(round(x), round(y)) for x, y in pixels])
         pygame.draw.aalines(self.surface, colour, True, pixels)
+
+    def hairline(self, colour: Colour, start: Point, end: Point) -> None:
+        pygame.draw.aaline(self.surface, colour, self.pixel_at(start), self.pixel_at(end))
 
     def text(
         self,
@@ -189,4 +195,4 @@ class Canvas:
         """`anchor` is center, midleft or midright. What is wider than `room` is cut short."""
         pixels, room = round(size * self.zoom), round(room * self.zoom)
         letters = _lettering(text[:200], pixels, colour, slanted, room)
-        self.surface.blit(letters, letters.get_rect(**{anchor: self._pixel(place)}))
+        self.surface.blit(letters, letters.get_rect(**{anchor: self.pixel_at(place)}))

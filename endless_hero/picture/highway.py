@@ -1,5 +1,6 @@
 """The highway in perspective: its lanes and lights, its rows, and the frets."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -23,21 +24,22 @@ from endless_hero.picture.pieces import LANE_COLOURS
 TOP_Y, STRIKE_Y = 88, 474
 LANE_WIDTH = 74
 FAR_SCALE = 0.46  # how large things look at the top, against their size at the strike line
-NEAR_END, FAR_END = -0.068, 1.06  # the road runs on a little past the frets and the top row
+NEAR_END, FAR_END = -0.0755, 1.06  # the road runs on a little past the frets and the top row
 FLASH_SECONDS, MISS_SECONDS = 0.18, 0.4
 
 ROAD, INERT_ROAD, DARK_ROAD = (40, 38, 64), (20, 16, 34), (4, 4, 9)
-RAIL, BEAM = (160, 116, 255), (255, 226, 150)
+RAIL, DIVIDER, BEAM = (160, 116, 255), (70, 64, 104), (255, 236, 190)
 BAR_LABELS = {CALL_BAR: "WATCH", START_BAR: "START", RESPONSE_BAR: "PLAY"}
 
 
 class Live(NamedTuple):
     """What a game played in real time adds to the picture."""
 
-    ahead: float = 0  # the share of the next step that has passed, so that rows glide
+    ahead: float = 0  # the time since the last step, in steps, so that rows glide
     held: int = 0  # the lanes whose keys are down
     keys: Sequence[str] = ()
     since_miss: float = MISS_SECONDS  # in seconds
+    discreet: bool = False  # show that it struck, but not where: someone beside it must remember
 
 
 def _scale(depth: float) -> float:
@@ -69,11 +71,10 @@ def _paint_road(sketch: Sketch, lanes: int) -> None:
         near = NEAR_END + (FAR_END - NEAR_END) * share
         paint(blend(RAIL, (70, 190, 255), share), -0.08, LANES + 0.08, near, FAR_END)
         paint((12, 10, 24), -0.03, LANES + 0.03, near, FAR_END)
-        paint(blend((84, 78, 122), ROAD, 0.6 * share), 0.5, min(lanes, 4.5), near, FAR_END)
         for lane in range(LANES):
             tinted = blend(ROAD, LANE_COLOURS[lane], 0.2 * (1 - share) ** 3 + 0.03)
             colour = blend(tinted, BLACK, 0.3 * share) if lane < lanes else INERT_ROAD
-            paint(colour, lane + 0.012, lane + 0.988, near, FAR_END)
+            paint(colour, lane, lane + 1, near, FAR_END)
 
 
 def draw_highway(canvas: Canvas, screen: Any, game: Any, live: Live) -> None:
@@ -81,34 +82,40 @@ def draw_highway(canvas: Canvas, screen: Any, game: Any, live: Live) -> None:
     highway, lanes = int(screen["highway_steps"]), int(screen["lanes"])
     canvas.stamp(_paint_road, (WIDTH / 2, HEIGHT / 2), (WIDTH, HEIGHT), lanes)
     _draw_darkness(canvas, screen)
+    for edge in range(1, min(lanes + 1, LANES)):
+        canvas.hairline(DIVIDER, _place(edge, NEAR_END), _place(edge, FAR_END))
     canvas.box((210, 206, 236), _place(LANES / 2, 0), LANES * LANE_WIDTH, 4)
     for lane in range(lanes):
         pieces.draw_fret(canvas, _place(lane + 0.5, 0), lane, bool(live.held >> lane & 1))
     for lane, key in enumerate(live.keys[:lanes]):
         canvas.text(key, _place(lane + 0.5, -0.042), 22, (214, 208, 240), room=LANE_WIDTH)
+    glide = 0 if game["terminated"] or game["truncated"] else min(1, live.ahead)
     for row in reversed(range(screen["rows"])):
-        depth = max(NEAR_END, (int(screen["distance"][row]) - live.ahead) / highway)
+        depth = max(NEAR_END, (int(screen["distance"][row]) - glide) / highway)
         _draw_row(canvas, screen, row, depth)
     _draw_strikes(canvas, game, live)
 
 
 def _draw_darkness(canvas: Canvas, screen: Any) -> None:
     highway, lanes = int(screen["highway_steps"]), int(screen["lanes"])
-    glows = []
+    lights = []
     for lane in range(lanes):
         low, high = int(screen["light_low"][lane]), int(screen["light_high"][lane])
-        sides, near, far = (lane + 0.02, lane + 0.98), (low - 0.5) / highway, (high + 0.5) / highway
+        sides, near, far = (lane, lane + 1), (low - 0.5) / highway, (high + 0.5) / highway
         if low > 0:
             canvas.polygon(DARK_ROAD, _strip(*sides, NEAR_END, min(near, FAR_END)))
         if high < highway:
             canvas.polygon(DARK_ROAD, _strip(*sides, far, FAR_END))
         if low > 0 and high < highway:
-            canvas.polygon(blend(ROAD, BEAM, 0.26), _strip(*sides, near, far))
-            glows.append((lane + 0.5, near, far))
-    for across, near, far in glows:
-        (x, bottom), (other_x, top) = _place(across, near), _place(across, far)
+            lights.append((lane, near, far))
+    for lane, near, far in lights:
+        corners = _strip(lane + 0.04, lane + 0.96, near, far)
+        canvas.polygon(blend(ROAD, LANE_COLOURS[lane], 0.22), corners)
+        for corner, following in itertools.pairwise([*corners, corners[0]]):
+            canvas.hairline(blend(BEAM, LANE_COLOURS[lane], 0.4), corner, following)
+        (x, bottom), (other_x, top) = _place(lane + 0.5, near), _place(lane + 0.5, far)
         size = 20 * round(9 * _scale(near)), 20 * round((bottom - top) / 10 + 1)
-        canvas.glow(blend(BLACK, BEAM, 0.5), ((x + other_x) / 2, (top + bottom) / 2), *size)
+        canvas.glow(blend(BLACK, BEAM, 0.42), ((x + other_x) / 2, (top + bottom) / 2), *size)
 
 
 def _draw_row(canvas: Canvas, screen: Any, row: int, depth: float) -> None:
@@ -127,13 +134,21 @@ def _draw_row(canvas: Canvas, screen: Any, row: int, depth: float) -> None:
             pieces.draw_unknown(canvas, centre, scale, colour)
 
 
+def _flash_frets(canvas: Canvas, colour: Colour, age: float) -> None:
+    canvas.glow(blend(colour, BLACK, 0.2 + round(8 * age) / 10), (WIDTH / 2, STRIKE_Y), WIDTH, 110)
+
+
 def _draw_strikes(canvas: Canvas, game: Any, live: Live) -> None:
     flash_steps = max(1.0, FLASH_SECONDS * game["rules"]["steps_per_second"])
     hit_age, wrong_age = (
         float(game["time"] + live.ahead - game[name]) / flash_steps
         for name in ("hit_time", "wrong_time")
     )
-    for lane in range(LANES):
+    if live.discreet:
+        for kind, age, colour in ("hit", hit_age, BEAM), ("wrong", wrong_age, pieces.WRONG):
+            if age < 1 and game[f"{kind}_lanes"]:
+                _flash_frets(canvas, colour, age)
+    for lane in range(0 if live.discreet else LANES):
         if hit_age < 1 and game["hit_lanes"] >> lane & 1:
             pieces.draw_flame(canvas, _place(lane + 0.5, 0), lane, hit_age)
         if wrong_age < 1 and game["wrong_lanes"] >> lane & 1:
@@ -141,7 +156,7 @@ def _draw_strikes(canvas: Canvas, game: Any, live: Live) -> None:
     if live.since_miss < MISS_SECONDS:
         # It names no lane: in echo and mystery the note that was missed is asked for again.
         age = round(8 * live.since_miss / MISS_SECONDS) / 8
-        canvas.glow(blend(pieces.WRONG, BLACK, 0.3 + 0.7 * age), (WIDTH / 2, STRIKE_Y), WIDTH, 90)
+        _flash_frets(canvas, pieces.WRONG, age)
         for colour, drop in (BLACK, 2), (blend(pieces.WRONG, WHITE, 0.3 * (1 - age)), 0):
             place = WIDTH / 2, STRIKE_Y - 42 - 14 * age + drop
             canvas.text("MISS", place, 38, colour, slanted=True)

@@ -17,6 +17,7 @@ def _ring(corners: int, inner: float = 1) -> list[Point]:
     return [(radius * math.sin(turn), -radius * math.cos(turn)) for turn, radius in turns]
 
 
+STAR = _ring(10, 0.5)
 _ARM = 0.36
 _PLUS = [
     point

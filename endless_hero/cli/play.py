@@ -1,0 +1,72 @@
+"""Play by hand, in a window: any mode, alone or beside an agent."""
+
+import argparse
+import functools
+import random
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+from endless_hero.checks import check, check_name
+from endless_hero.cli.arguments import PLAYER_ARGS_HELP, add_table
+from endless_hero.registry import ENV_IDS, id_presets
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("env", nargs="?", default="Hero-v0", metavar="ID", help="Default: Hero-v0.")
+    add_table(parser, "options", "Reset options. Here steps_per_second is 60 unless you name it.")
+    parser.add_argument("--seed", type=int, metavar="N", help="Default: a random one.")
+    parser.add_argument(
+        "--versus", metavar="BOT|RUN", help="An agent that plays the same song beside you."
+    )
+    add_table(parser, "player_args", PLAYER_ARGS_HELP)
+    parser.add_argument(
+        "--name", default="Player", metavar="LABEL", help="Your label in replays. Default: Player."
+    )
+    parser.add_argument(
+        "--replays",
+        type=Path,
+        default=Path("replays"),
+        metavar="DIR",
+        help="Where each game is saved. Default: replays.",
+    )
+    parser.add_argument(
+        "--settings",
+        type=Path,
+        metavar="FILE",
+        help="Where keys and latency are kept. Default: in your user data folder.",
+    )
+    parser.add_argument("--no-menu", action="store_true", help="Go straight to the count-in.")
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    from endless_hero.play import app
+    from endless_hero.play.background import BackgroundAgent
+    from endless_hero.play.match import SongMatch
+    from endless_hero.play.setup import Setup
+    from endless_hero.replay import Label
+    from endless_hero.train.players import Player
+    from endless_hero.train.rival import Rival
+
+    env = next((env for env in ENV_IDS if ENV_IDS[env] is id_presets(args.env)), args.env)
+    check_name("id", env, ENV_IDS)
+    label = check("name", args.name, Label())
+    seed = random.randrange(1_000) if args.seed is None else args.seed
+    setup = Setup.of(env, args.options or {}, seed)
+    setup.check()
+    agent = args.versus and Rival(Player(args.versus, args.player_args))
+    with ExitStack() as stack:
+        window = stack.enter_context(app.open_window())
+        args.replays.mkdir(parents=True, exist_ok=True)  # now, before a game is played in vain
+        rival = stack.enter_context(closing(BackgroundAgent(agent))) if agent else None
+        make_match = functools.partial(SongMatch, label=label, rival=rival)
+        session = stack.enter_context(
+            app.open_session(setup, make_match, args.replays, args.settings)
+        )
+        app.run(window, app.first_scene(session, args.no_menu))
+    return {"games": session.games}
+
+
+def show(result: dict[str, Any]) -> None:
+    for game in result["games"]:
+        print(f"{game['score']:>9,} points: {game['replay']}")

@@ -1,0 +1,119 @@
+"""What is being played. The window and the clock know it only as a `Match`."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from endless_hero import replay
+from endless_hero.options import MODES
+from endless_hero.play.background import BackgroundAgent
+from endless_hero.play.settings import LANE_CONTROLS
+from endless_hero.play.setup import Setup
+from endless_hero.play.soundtrack import Soundtrack, soundtrack_of
+
+
+class Seat:
+    """One player's game, which is `games[index]`, with the words above it."""
+
+    def __init__(self, games: np.ndarray, index: int, label: str, caption: str = "") -> None:
+        self.games, self.index, self.label, self.caption = games, index, label, caption
+        self.game: Any = games[index]
+        self.rate = int(self.game["rules"]["steps_per_second"])
+        self.info: dict[str, Any] = {}  # the latest
+        self.missed_at = -math.inf  # in seconds
+
+    @property
+    def seconds(self) -> float:
+        return int(self.game["time"]) / self.rate
+
+    @property
+    def over(self) -> bool:
+        return bool(self.game["terminated"] or self.game["truncated"])
+
+    @property
+    def hides_notes(self) -> bool:
+        rules = self.game["rules"]
+        # Mystery's twin shows only the rows found so far.
+        mode = MODES[rules["mode"]]
+        return mode == "mystery" or not (mode == "hero" or rules["reveal"])
+
+
+class Match(Protocol):
+    controls: Sequence[str]  # names in the settings; control i is bit i of what is pressed
+    seats: Sequence[Seat]  # the person's is first, and sets the pace
+    soundtrack: Soundtrack
+
+    @property
+    def over(self) -> bool: ...
+
+    def step(self, pressed: int) -> None:
+        """Play one step of the first seat."""
+
+    def catch_up(self) -> bool:
+        """Called on every frame, and must not wait. Are all seats level with the first?"""
+
+    def replay(self) -> replay.Replay | None:
+        """The game so far, if there is one worth keeping."""
+
+
+class EnvSeat(Seat):
+    """A seat at an env of its own."""
+
+    def __init__(
+        self, env: str, options: Mapping[str, Any], seed: int, label: str, caption: str = ""
+    ) -> None:
+        self.env = replay.make_env(env, options)
+        _, info = self.env.reset(seed=seed)
+        super().__init__(self.env.batch.games, 0, label, caption)
+        self.info, self.actions = info, bytearray()
+
+    def step(self, lanes: int) -> None:
+        self.info = self.env.step(lanes)[-1]
+        self.actions.append(lanes)
+
+
+class SongMatch:
+    """A person plays one game. An agent may play the same song alongside."""
+
+    controls: Sequence[str] = LANE_CONTROLS
+
+    def __init__(self, setup: Setup, label: str, rival: BackgroundAgent | None = None) -> None:
+        env, options = setup.drawn()
+        self._game = env, options, setup.seed
+        self._own, self._rival = EnvSeat(*self._game, label), rival
+        self._seats = [self._own]
+        if rival:
+            agent = rival.agent
+            its_game = env, agent.own_options(options), setup.seed
+            rival.begin(*its_game)
+            self._seats.append(EnvSeat(*its_game, agent.label, agent.caption))
+        self.seats: Sequence[Seat] = self._seats
+        self.soundtrack = soundtrack_of(self._own.env)
+
+    @property
+    def over(self) -> bool:
+        return self._own.over or len(self._own.actions) == replay.MAX_STEPS
+
+    def step(self, pressed: int) -> None:
+        self._own.step(pressed)
+
+    def catch_up(self) -> bool:
+        if self._rival is None:
+            return True
+        own, other = self._seats
+        # Its last step can fall just after the person's, as the two windows round differently.
+        due = len(own.actions) * other.rate // own.rate + 2 * own.over
+        while not other.over and len(other.actions) < due:
+            action = self._rival.next_action()
+            if action is None:
+                return False
+            other.step(action)
+        return True
+
+    def replay(self) -> replay.Replay | None:
+        own = self._own
+        if not (self.over or any(own.actions)):
+            return None
+        return replay.Replay(*self._game, bytes(own.actions), own.label, True, own.info["score"])

@@ -1,0 +1,58 @@
+"""What the menu chooses: the options and the seed of the next game."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from endless_hero.checks import check
+from endless_hero.options import OPTIONS, check_options
+from endless_hero.plan import make_plan
+from endless_hero.registry import ENV_IDS
+from endless_hero.replay import SEEDS, make_env
+
+STEPS_PER_SECOND = 60
+
+
+@dataclass(frozen=True)
+class Setup:
+    options: Mapping[str, Any]  # with `mode` and `endless`, which stand for the id
+    seed: int
+
+    @classmethod
+    def of(cls, env: str, options: Mapping[str, Any], seed: int) -> "Setup":
+        named = {"steps_per_second": STEPS_PER_SECOND, **ENV_IDS[env]}
+        given = {name: value for name, value in check_options(options).items() if value is not None}
+        return cls(named | given, check("seed", seed, SEEDS))
+
+    def __getitem__(self, name: str) -> Any:
+        return self.options.get(name, OPTIONS[name]["default"])
+
+    def check(self) -> None:
+        make_plan({}, self.options)
+
+    def changed(self, **options: Any) -> "Setup":
+        named = {**self.options, **options}
+        kept = {name: value for name, value in named.items() if value is not None}
+        return dataclasses.replace(self, options=kept)
+
+    @property
+    def shown_seed(self) -> int:
+        """The seed that decides the song: a named `song_seed` takes the place of the other."""
+        return self["song_seed"] if isinstance(self["song_seed"], int) else self.seed
+
+    def reseeded(self, seed: int) -> "Setup":
+        seed = min(max(seed, SEEDS.low), SEEDS.high)
+        if isinstance(self["song_seed"], int):
+            return self.changed(song_seed=seed)
+        return dataclasses.replace(self, seed=seed)
+
+    def drawn(self) -> tuple[str, dict[str, Any]]:
+        """The id and the options of the game that this seed gives, with each list drawn from."""
+        _, info = make_env("Hero-v0", self.options).reset(seed=self.seed)
+        options = {
+            name: info[name] if isinstance(value, tuple) else value
+            for name, value in self.options.items()
+        }
+        presets = {name: options.pop(name) for name in ("mode", "endless")}
+        return next(env for env in ENV_IDS if ENV_IDS[env] == presets), options

@@ -1,0 +1,79 @@
+"""Drawing a match: its seats side by side, and around a single one the song and the keys."""
+
+from typing import Any
+
+import pygame
+
+from endless_hero.picture import screen_of
+from endless_hero.picture.canvas import BLACK, WHITE, WIDTH, Canvas
+from endless_hero.picture.highway import Live, draw_highway
+from endless_hero.picture.hud import DIM, PANEL, YELLOW, draw_hud, title_of
+from endless_hero.play.conductor import Conductor
+from endless_hero.play.match import Seat
+from endless_hero.play.session import Session
+from endless_hero.play.widgets import ACCENT, STAGE_WIDTH, draw_hints
+
+HINTS = {"Esc": "pause", "R": "restart", "PgUp": "next seed", "PgDn": "previous"}
+
+
+def draw_seat(canvas: Canvas, seat: Seat, seconds: float, label: str, **extras: Any) -> None:
+    """`extras` are more fields of `Live`."""
+    ahead = max(0, (seconds - seat.seconds) * seat.rate)
+    live = Live(ahead, since_miss=seconds - seat.missed_at, **extras)
+    draw_highway(canvas, screen_of(seat.games, seat.index), seat.game, live)
+    draw_hud(canvas, seat.game, label, seat.caption)
+
+
+def clock_text(seconds: float) -> str:
+    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+
+
+def song_text(session: Session, conductor: Conductor) -> str:
+    return conductor.match.soundtrack.title or f"Seed {session.setup.shown_seed}"
+
+
+def draw_stage(
+    surface: pygame.Surface, session: Session, conductor: Conductor, notice: str
+) -> None:
+    match, settings = conductor.match, session.settings
+    canvas, (own, *others) = Canvas.fitted(surface, WIDTH * len(match.seats)), match.seats
+    keys = [settings.keys[control] for control in match.controls]
+    held = sum(
+        1 << bit
+        for bit, control in enumerate(match.controls)
+        if {settings.keys[control], settings.buttons[control]} & session.controls.held
+    )
+    label = f"{own.label}  ·  {title_of(own.game)}" if others else ""
+    draw_seat(canvas, own, conductor.seconds, label, held=held, keys=[key.upper() for key in keys])
+    for place, seat in enumerate(others, 1):
+        beside = canvas.moved(place * WIDTH)
+        draw_seat(beside, seat, conductor.seconds, seat.label, discreet=own.hides_notes)
+    if others:
+        canvas.text("VS", (WIDTH, 392), 46, ACCENT, slanted=True)
+    elif surface.get_width() >= 0.98 * STAGE_WIDTH * canvas.zoom:
+        _draw_wings(canvas, session, conductor, keys)
+    if conductor.count:
+        _draw_count(canvas, conductor.count, song_text(session, conductor))
+    if notice and conductor.seconds < 3:
+        middle = WIDTH * len(match.seats) / 2
+        canvas.box(PANEL, (middle, 53), WIDTH, 26, radius=8)
+        canvas.text(notice, (middle, 54), 18, YELLOW, room=WIDTH - 12)
+
+
+def _draw_wings(canvas: Canvas, session: Session, conductor: Conductor, keys: list[str]) -> None:
+    left, own = -WIDTH / 2 + 28, conductor.match.seats[0]
+    canvas.text(own.label, (left, 452), 20, DIM, "midleft", room=210)
+    canvas.text(song_text(session, conductor), (left, 480), 28, WHITE, "midleft", room=220)
+    canvas.text(clock_text(own.seconds), (left, 508), 22, DIM, "midleft")
+    hints = {key: meaning for key, meaning in HINTS.items() if key.lower() not in keys}
+    draw_hints(canvas, (WIDTH + 104, 412), hints)
+
+
+def _draw_count(canvas: Canvas, count: int, song: str) -> None:
+    centre = WIDTH / 2, 280
+    canvas.glow((120, 70, 220), centre, 300, 300)
+    canvas.oval(PANEL, centre, 124, 124)
+    canvas.oval(ACCENT, centre, 124, 124, outline=4)
+    canvas.text(str(count), (centre[0], centre[1] + 5), 120)
+    for colour, drop in (BLACK, 2), (WHITE, 0):
+        canvas.text(song, (centre[0], 372 + drop), 30, colour, room=WIDTH - 60)

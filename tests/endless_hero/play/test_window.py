@@ -1,0 +1,96 @@
+"""The real program in a real window, with keys pressed through the X server."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+from endless_hero import replay
+from endless_hero.cli import main
+
+PATIENCE = 120  # seconds; the engine may have to compile
+
+
+@pytest.fixture
+def display():
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp"]
+    with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True) as server:
+        number = server.stdout.readline().strip()
+        yield {**os.environ, "DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11"}
+        server.terminate()
+
+
+def test_real_keys_score_hits_and_the_saved_game_replays_to_the_same_score(
+    display, tmp_path, capsys
+):
+    def xdotool(words):
+        done = subprocess.run(["xdotool", *words.split()], env=display, capture_output=True)
+        return done.stdout.decode().strip()
+
+    def wait_for(scene):
+        deadline = time.monotonic() + PATIENCE
+        while not (window := xdotool(f"search --onlyvisible --name Hero:.{scene}")):
+            assert game.poll() is None and time.monotonic() < deadline, f"no {scene} screen"
+            time.sleep(0.05)
+        return window
+
+    # Green notes with wide windows: any strike in the first 3 seconds hits, even on a busy machine.
+    options = "lanes=1 density=1 song_rows=8 bpm=120 highway_steps=30 hit_window_ms=1000"
+    command = [sys.executable, "-m", "endless_hero", "play", "--json", "--name", "xdotool"]
+    command += ["--replays", tmp_path / "games", "--settings", tmp_path / "settings.json"]
+    with subprocess.Popen(
+        [*command, "--seed", "3", "--option", *options.split()],
+        env={**display, "SDL_AUDIODRIVER": "absent"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as game:
+        try:
+            window = wait_for("Menu")
+            xdotool(f"windowsize {window} 500 400 windowfocus --sync {window} key Prior Return")
+            wait_for("Playing")
+            # Two taps far shorter than a step, and then a key held until it repeats.
+            xdotool("key --delay 0 a sleep 0.1 key --delay 0 a sleep 0.1 keydown a sleep 1 keyup a")
+            wait_for("Results")
+            xdotool("key Escape Escape Return")
+            output, messages = game.communicate(timeout=PATIENCE)
+        finally:
+            game.kill()
+
+    assert game.returncode == 0 and "no sound device" in messages
+    ((path, score),) = (saved.values() for saved in json.loads(output)["games"])
+    played = replay.load(path)
+    assert (score, played.seed, sum(played.actions)) == (30, 4, 3)
+    assert main(["eval", path, "--json"]) == 0
+    means = json.loads(capsys.readouterr().out)["means"]
+    assert (means["score"], means["hits"], means["wrong"], means["misses"]) == (30, 3, 0, 5)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("", "there is no display"),
+        ("BlindHero", "there is no display"),
+        ("BlindHro-v0", "did you mean 'BlindHero-v0'"),
+        ("--option lanes=9", "lanes must be"),
+        ("--seed -1", "seed must be"),
+        ("--versus raeder", "did you mean 'reader'"),
+        ("--name " + "x" * 61, "name must be 1 to 60"),
+    ],
+)
+def test_a_mistake_or_no_display_exits_2_with_one_line(
+    flags, message, capsys, monkeypatch, tmp_path
+):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
+        monkeypatch.delenv(name, raising=False)
+    if sys.platform != "linux":
+        monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.chdir(tmp_path)
+    assert main(["play", *flags.split()]) == 2
+    assert message in capsys.readouterr().err.splitlines()[-1] and not list(tmp_path.iterdir())
