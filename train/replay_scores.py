@@ -39,7 +39,7 @@ def score_replays(replays: Sequence[Replay], rivals: Sequence[Player], cap: int)
         by_task[repr((one.env, sorted(_task_options(one).items())))].append(one)
     groups, all_rows = [], []
     for games in by_task.values():
-        task = {"env": games[0].env, "options": _task_options(games[0])}
+        task: dict[str, Any] = {"env": games[0].env, "options": _task_options(games[0])}
         for (label, by_person), own in itertools.groupby(sorted(games, key=_who), _who):
             rows = [_figures(one) for one in own]
             all_rows += rows

@@ -157,6 +157,6 @@ def _draw_strikes(canvas: Canvas, game: Any, live: Live) -> None:
         # It names no lane: in echo and mystery the note that was missed is asked for again.
         age = round(8 * live.since_miss / MISS_SECONDS) / 8
         _flash_frets(canvas, pieces.WRONG, age)
-        for colour, drop in (BLACK, 2), (blend(pieces.WRONG, WHITE, 0.3 * (1 - age)), 0):
+        for shade, drop in (BLACK, 2), (blend(pieces.WRONG, WHITE, 0.3 * (1 - age)), 0):
             place = WIDTH / 2, STRIKE_Y - 42 - 14 * age + drop
-            canvas.text("MISS", place, 38, colour, slanted=True)
+            canvas.text("MISS", place, 38, shade, slanted=True)

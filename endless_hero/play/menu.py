@@ -80,7 +80,7 @@ class Menu(Scene):
 
         words = {False: "standard", True: "endless"}
         drawn_from = value if isinstance(value, tuple) else (value,)
-        shown = " or ".join(words.get(one, one).title() for one in drawn_from)
+        shown = " or ".join(str(words.get(one, one)).title() for one in drawn_from)
         return Row(name, shown, help, turn=turn)
 
     def _play(self) -> Scene:

@@ -117,7 +117,8 @@ def test_an_oversized_replay_is_refused_unread(tmp_path):
 def test_replays_need_neither_pygame_nor_torch(tmp_path):
     program = (
         "import sys; from endless_hero import replay\n"
-        "print(replay.score(replay.load(sys.argv[1]))['score'], {'pygame', 'torch'} & {*sys.modules})"
+        "figures = replay.score(replay.load(sys.argv[1]))\n"
+        "print(figures['score'], {'pygame', 'torch'} & {*sys.modules})"
     )
     command = [sys.executable, "-c", program, write(tmp_path / "a.json")]
     assert subprocess.check_output(command, text=True).split() == ["10", "set()"]

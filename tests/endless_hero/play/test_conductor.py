@@ -102,7 +102,7 @@ def test_each_hit_sounds_its_lanes_tone_and_each_bar_ticks():
     "env", ["BlindHero-v0", "EchoHero-v0", "MysteryHero-v0", "SpotlightHero-v0"]
 )
 def test_songs_that_differ_in_a_note_that_was_not_hit_sound_the_same(env):
-    """Green is struck on every bar, and the first row's note is red in one and yellow in the other."""
+    """Green is struck on every bar. The first note is red in one, and yellow in the other."""
     heard = []
     for note in (0b010, 0b100):
         conductor, seat = conduct(ear := Ear(), env, density=1.0)

@@ -21,7 +21,8 @@ class Gated(Reader):
 
     def __init__(self, envs, gate):
         super().__init__(envs)
-        self.gate, self.steps, self.echo = pathlib.Path(gate), 0, envs.batch.games["rules"]["mode"] == 2
+        self.gate, self.steps = pathlib.Path(gate), 0
+        self.echo = envs.batch.games["rules"]["mode"] == 2
 
     def __call__(self, observations, starts):
         self.steps += 1

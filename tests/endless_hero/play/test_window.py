@@ -22,7 +22,9 @@ def display():
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp"]
     with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True) as server:
         number = server.stdout.readline().strip()
-        yield {**os.environ, "DISPLAY": f":{number}", "SDL_VIDEODRIVER": "x11"}
+        # Xvfb has no graphics card, and OpenGL in software is slow.
+        sdl = {"SDL_VIDEODRIVER": "x11", "SDL_FRAMEBUFFER_ACCELERATION": "0"}
+        yield {**os.environ, "DISPLAY": f":{number}", **sdl}
         server.terminate()
 
 
@@ -35,10 +37,11 @@ def test_real_keys_score_hits_and_the_saved_game_replays_to_the_same_score(
 
     def wait_for(scene):
         deadline = time.monotonic() + PATIENCE
-        while not (window := xdotool(f"search --onlyvisible --name Hero:.{scene}")):
+        find = "search --onlyvisible --class ."
+        while xdotool(f"{find} getwindowname") != f"Endless Hero: {scene}":
             assert game.poll() is None and time.monotonic() < deadline, f"no {scene} screen"
             time.sleep(0.05)
-        return window
+        return xdotool(find)
 
     # Green notes with wide windows: any strike in the first 3 seconds hits, even on a busy machine.
     options = "lanes=1 density=1 song_rows=8 bpm=120 highway_steps=30 hit_window_ms=1000"
