@@ -3,10 +3,9 @@
 import dataclasses
 import itertools
 import json
-import os
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,7 +41,7 @@ class Replay:
     env: str
     options: Mapping[str, Any]
     seed: int
-    actions: bytes = dataclasses.field(repr=False)
+    actions: Sequence[int] = dataclasses.field(repr=False)
     player: str
     by_person: bool = False  # true only for a game played by hand
     recorded_score: int | None = None  # if given, playing it again must give the same
@@ -79,7 +78,7 @@ def save(replay: Replay, path: str | Path) -> Path:
         "steps": len(replay.actions),
         "actions": [[step, lanes] for step, lanes in enumerate(replay.actions, 1) if lanes],
     }
-    text = json.dumps(document, separators=(",", ":"), default=os.fspath)
+    text = json.dumps(document, separators=(",", ":"), default=lambda song: str(song.path))
     path = Path(path)
     if path.is_dir():
         stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{replay.env}"

@@ -23,12 +23,42 @@ from endless_hero.play.match import SongMatch
 from endless_hero.play.playing import Playing
 from endless_hero.play.session import Session
 from endless_hero.play.setup import Setup
+from endless_hero.play.songbook import open_songbook
 from endless_hero.train.players import Player
 from endless_hero.train.rival import Rival
 
 MEDIA = Path(__file__).parent.parent / "docs" / "media"
-IN_THE_DOCS = ("menu", "hero", "versus", "results")
+IN_THE_DOCS = ("menu", "song", "versus", "results")
 LABEL = "Script"
+CHART, HERO_STEP = "First Light.chart", 389
+# A made-up bar, as (eighth note, lane, eighths sustained). Every second bar begins with stars.
+BAR = (
+    (0, 0, 0),
+    (1, 1, 0),
+    (2, 2, 0),
+    (2, 4, 0),
+    (3, 3, 0),
+    (4, 0, 3),
+    (4, 1, 3),
+    (6, 4, 0),
+    (7, 3, 0),
+)
+
+
+def write_chart() -> None:
+    lines = [
+        f"{96 * (8 * bar + eighth)} = N {lane} {96 * length}"
+        for bar in range(8)
+        for eighth, lane, length in BAR
+    ]
+    lines += [f"{96 * 8 * bar} = S 2 {96 * 3}" for bar in range(0, 8, 2)]
+    sections = {
+        "Song": ['Name = "First Light"'],
+        "SyncTrack": ["0 = B 160000"],
+        "ExpertSingle": lines,
+    }
+    text = "".join("\n".join([f"[{name}]", "{", *body, "}\n"]) for name, body in sections.items())
+    Path(CHART).write_text(text)
 
 
 class Script:
@@ -83,14 +113,22 @@ class Script:
 
 def tour(script: Script) -> None:
     script.press("down", "right", "down", "down", "right", "right")
-    for _ in range(194):
+    for _ in range(197):
         script.frame()
     script.shoot("menu")
-    script.press("down", "down", "return", "j", "k")
+    script.press("down", "down", "down", "return", "j", "k")
     script.shoot("keys")
+    script.press("escape", "up", "up", "return", "down")
+    script.shoot("songs")
+    script.start("Hero-v0", 7, difficulty="expert", song=CHART)
+    script.shoot("count-in")
+    script.play(HERO_STEP)
+    script.shoot("song")
+    script.start("Hero-v0", 7, difficulty="hard", visual_level=3)
+    script.play(130)
+    script.shoot("look")
 
     script.start("Hero-v0", 7, difficulty="expert")
-    script.shoot("count-in")
     script.play(237)
     script.shoot("hero")
     script.press("escape")
@@ -131,6 +169,8 @@ def main() -> None:
         chdir(scratch),
         app.open_session(setup, make_match, Path("replays"), Path("settings.json")) as session,
     ):
+        write_chart()
+        session.songbook = open_songbook(None, Path())
         script = Script(session, app.FIRST_SIZE if everything else (960, 544))
         tour(script)
     for name in script.pictures if everything else IN_THE_DOCS:

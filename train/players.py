@@ -71,6 +71,8 @@ class Player:
         # Songs are to be unseen even after training on a fixed set, and a new id presets afresh.
         for name in ("song_seed", *((env and id_presets(env)) or ())):
             inherited.pop(name, None)
+        if "visual_level" in options:  # or a run's own look would beat it
+            inherited.pop("visuals", None)
         task = Task(
             env or own.env,
             obs_type or own.obs_type,

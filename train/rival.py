@@ -6,13 +6,13 @@ from contextlib import closing
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Discrete
 
 from endless_hero.checks import UserError
 from endless_hero.options import BASE_STEPS_PER_SECOND, COUNTED_IN_STEPS, OPTIONS, check_options
+from endless_hero.registry import is_paper_id
 from endless_hero.replay import MAX_LABEL
 from endless_hero.songs.errors import printable
-from endless_hero.spaces import read_actions
+from endless_hero.spaces import ActionReader
 from endless_hero.train.games import make_games
 from endless_hero.train.players import Player
 from endless_hero.train.seeds import Purpose, derive_seed
@@ -32,12 +32,14 @@ def at_rate(options: Mapping[str, Any], rate: int) -> dict[str, Any]:
 
 
 class Rival:
-    """A bot plays at the person's steps a second. Any other player keeps the rate it knows."""
+    """It keeps the steps a second that it knows: a run's own, or else the default."""
 
     def __init__(self, player: Player) -> None:
         self._player, self._task = player, player.task()
-        if not self._task.is_ours:
-            raise UserError(f"{player.name} was trained on {self._task.env}, not on Endless Hero")
+        if not self._task.is_ours or is_paper_id(self._task.env):
+            raise UserError(
+                f"{player.name} was trained on {self._task.env}, not on one of the modes"
+            )
         name = player.run.path.resolve().name if player.run else player.name
         self.label = printable(name)[:MAX_LABEL]
         self.caption = "A scripted bot" if player.is_bot else "An agent"
@@ -47,8 +49,6 @@ class Rival:
             self.caption += " that cheats"
 
     def own_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        if self._player.is_bot:
-            return dict(options)
         trained = {**self._task.env_args, **self._task.options}
         rate = np.ravel(trained.get("steps_per_second") or BASE_STEPS_PER_SECOND)[0].item()
         # A run may take its last reward as an input.
@@ -64,9 +64,10 @@ class Rival:
         with closing(games.envs) as envs:
             observations, _ = games.begin(starts, seed=seed)
             policy = self._player.policy(games, derive_seed(seed, Purpose.EVALUATED_POLICY))
+            reader = ActionReader(envs.single_action_space)
             while True:
                 actions = policy(observations, starts)
-                read_actions(actions, isinstance(envs.single_action_space, Discrete), lanes)
+                reader.batch(actions, lanes)
                 observations, rewards, terminated, truncated, _ = envs.step(actions)
                 if hasattr(policy, "observe_rewards"):
                     policy.observe_rewards(rewards)

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from endless_hero.checks import UserError
+from endless_hero.rendering import Renderer
 from endless_hero.replay import Replay, playback
 from endless_hero.train.evaluation import play
 from endless_hero.train.games import Task, make_games
@@ -39,7 +40,11 @@ def replay_frames(replays: Iterable[Replay]) -> Iterator[Frame]:
 
     for replay in replays:
         for env, _ in playback(replay):
-            yield draw_game(env.batch.games, 0, True, replay.player), env.metadata["render_fps"]
+            if env.batch.looks:
+                picture = Renderer(env.batch, "debug_rgb_array").frame(0)
+            else:
+                picture = draw_game(env.batch.games, 0, with_truth=True, label=replay.player)
+            yield picture, env.metadata["render_fps"]
 
 
 def show_in_window(pictures: Iterable[Frame]) -> int:

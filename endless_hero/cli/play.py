@@ -7,14 +7,17 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from endless_hero.checks import check, check_name
+from endless_hero.checks import UserError, check, check_name
 from endless_hero.cli.arguments import PLAYER_ARGS_HELP, add_table
-from endless_hero.registry import ENV_IDS, id_presets
+from endless_hero.registry import ENV_IDS, id_presets, is_paper_id
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("env", nargs="?", default="Hero-v0", metavar="ID", help="Default: Hero-v0.")
     add_table(parser, "options", "Reset options. Here steps_per_second is 60 unless you name it.")
+    parser.add_argument(
+        "--songs", type=Path, metavar="DIR", help="A library of songs for the menu to offer."
+    )
     parser.add_argument("--seed", type=int, metavar="N", help="Default: a random one.")
     parser.add_argument(
         "--versus", metavar="BOT|RUN", help="An agent that plays the same song beside you."
@@ -44,15 +47,22 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     from endless_hero.play.background import BackgroundAgent
     from endless_hero.play.match import SongMatch
     from endless_hero.play.setup import Setup
+    from endless_hero.play.songbook import open_songbook
     from endless_hero.replay import Label
     from endless_hero.train.players import Player
     from endless_hero.train.rival import Rival
 
     env = next((env for env in ENV_IDS if ENV_IDS[env] is id_presets(args.env)), args.env)
+    if is_paper_id(env):
+        raise UserError(f"{env} is for agents alone; play Hero-v0, or another of the five modes")
     check_name("id", env, ENV_IDS)
     label = check("name", args.name, Label())
     seed = random.randrange(1_000) if args.seed is None else args.seed
     setup = Setup.of(env, args.options or {}, seed)
+    songbook = open_songbook(setup["song"], args.songs)
+    # A difficulty that was named and is missing is an error. The default gives way to the song.
+    named = {"difficulty": setup.options["difficulty"]} if "difficulty" in setup.options else {}
+    setup = songbook.named.put_on(setup).changed(**named)
     setup.check()
     agent = args.versus and Rival(Player(args.versus, args.player_args))
     with ExitStack() as stack:
@@ -61,7 +71,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         rival = stack.enter_context(closing(BackgroundAgent(agent))) if agent else None
         make_match = functools.partial(SongMatch, label=label, rival=rival)
         session = stack.enter_context(
-            app.open_session(setup, make_match, args.replays, args.settings)
+            app.open_session(setup, make_match, args.replays, args.settings, songbook)
         )
         app.run(window, app.first_scene(session, args.no_menu))
     return {"games": session.games}

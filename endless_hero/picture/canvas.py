@@ -150,6 +150,11 @@ class Canvas:
         cache = _small_stamp if pixels[0] * pixels[1] < _SMALL_PIXELS else _large_stamp
         self._put(cache(painter, details, size, pixels), centre, pygame.BLEND_PREMULTIPLIED)
 
+    def picture(self, pixels: np.ndarray, centre: Point, side: float) -> None:
+        """A square of height x width x RGB."""
+        square = pygame.surfarray.make_surface(pixels.swapaxes(0, 1))
+        self._put(pygame.transform.smoothscale(square, self._pixels(side, side)), centre, 0)
+
     def glow(self, colour: Colour, centre: Point, width: float, height: float) -> None:
         self._put(_glow(colour, self._pixels(width, height)), centre, pygame.BLEND_RGB_ADD)
 

@@ -4,6 +4,8 @@ import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from endless_hero.engine import palette
 from endless_hero.engine.records import CALL_BAR, PLAIN_BAR, RESPONSE_BAR, START_BAR
 from endless_hero.options import LANES
@@ -84,12 +86,13 @@ def draw_highway(canvas: Canvas, screen: Any, game: Any, live: Live) -> None:
     _draw_darkness(canvas, screen)
     for edge in range(1, min(lanes + 1, LANES)):
         canvas.hairline(DIVIDER, _place(edge, NEAR_END), _place(edge, FAR_END))
+    glide = 0 if game["terminated"] or game["truncated"] else min(1, live.ahead)
+    _draw_tails(canvas, screen, glide)
     canvas.box((210, 206, 236), _place(LANES / 2, 0), LANES * LANE_WIDTH, 4)
     for lane in range(lanes):
         pieces.draw_fret(canvas, _place(lane + 0.5, 0), lane, bool(live.held >> lane & 1))
     for lane, key in enumerate(live.keys[:lanes]):
         canvas.text(key, _place(lane + 0.5, -0.042), 22, (214, 208, 240), room=LANE_WIDTH)
-    glide = 0 if game["terminated"] or game["truncated"] else min(1, live.ahead)
     for row in reversed(range(screen["rows"])):
         depth = max(NEAR_END, (int(screen["distance"][row]) - glide) / highway)
         _draw_row(canvas, screen, row, depth)
@@ -118,6 +121,24 @@ def _draw_darkness(canvas: Canvas, screen: Any) -> None:
         canvas.glow(blend(BLACK, BEAM, 0.42), ((x + other_x) / 2, (top + bottom) / 2), *size)
 
 
+def _draw_tails(canvas: Canvas, screen: Any, glide: float) -> None:
+    highway, sustains = int(screen["highway_steps"]), screen["sustain"][: screen["rows"]]
+    tails = [(lane, 0, int(steps)) for lane, steps in enumerate(screen["held"]) if steps]
+    for row, lane in np.argwhere(sustains).tolist():
+        head = int(screen["distance"][row])
+        tails.append((lane, head, head + int(sustains[row, lane])))
+    for lane, head, end in tails:
+        near, far = (max(0, steps - glide) / highway for steps in (head, end))
+        colour, middle = LANE_COLOURS[lane], lane + 0.5
+        layers = (
+            (blend(colour, BLACK, 0.6), 0.15),
+            (colour, 0.1),
+            (blend(colour, WHITE, 0.7), 0.025),
+        )
+        for shade, half in layers:
+            canvas.polygon(shade, _strip(middle - half, middle + half, near, far))
+
+
 def _draw_row(canvas: Canvas, screen: Any, row: int, depth: float) -> None:
     bar, notes, seen = (int(screen[name][row]) for name in ("bar", "notes", "seen"))
     scale, colour = _scale(depth), palette.LIT_BARS[bar][:3]
@@ -129,7 +150,7 @@ def _draw_row(canvas: Canvas, screen: Any, row: int, depth: float) -> None:
     for lane in range(screen["lanes"]):
         centre = _place(lane + 0.5, depth)
         if notes >> lane & 1:
-            pieces.draw_gem(canvas, centre, scale, lane)
+            pieces.draw_gem(canvas, centre, scale, lane, bool(screen["stars"][row] >> lane & 1))
         elif bar != PLAIN_BAR and not seen >> lane & 1:
             pieces.draw_unknown(canvas, centre, scale, colour)
 

@@ -19,8 +19,8 @@ from endless_hero.play.playing import begin
 from endless_hero.play.session import Scene, Session
 from endless_hero.play.settings import load_settings
 from endless_hero.play.setup import Setup
+from endless_hero.play.songbook import Songbook
 from endless_hero.play.sound import Speaker
-from endless_hero.songs import Song
 from endless_hero.window import start_display
 
 FRAMES_PER_SECOND = 60
@@ -33,15 +33,18 @@ def open_session(
     make_match: Callable[[Setup], Match],
     replay_folder: Path,
     settings_path: Path | None = None,
-    songs: Sequence[Song] = (),
+    songbook: Songbook | None = None,
 ) -> Iterator[Session]:
     """The display must have been started."""
     path = settings_path or Path(pygame.system.get_pref_path("", "endless-hero"), "settings.json")
     settings = load_settings(path)
     with closing(Speaker()) as speaker:
+        book = songbook or Songbook()
         session = Session(
-            setup, make_match, Menu, settings, path, replay_folder, Controls(), speaker, songs
+            setup, make_match, Menu, settings, path, replay_folder, Controls(), speaker, book
         )
+        for error in book.skipped:
+            session.tell(f"Skipped {error}")
         if not speaker.works:
             session.notice = session.tell("There is no sound device, so the game is silent.")
         yield session

@@ -13,6 +13,8 @@ from endless_hero.play.settings import LANE_CONTROLS
 from endless_hero.play.setup import Setup
 from endless_hero.play.soundtrack import Soundtrack, soundtrack_of
 
+LOOK_PIXELS = 336
+
 
 class Seat:
     """One player's game, which is `games[index]`, with the words above it."""
@@ -38,6 +40,10 @@ class Seat:
         # Mystery's twin shows only the rows found so far.
         mode = MODES[rules["mode"]]
         return mode == "mystery" or not (mode == "hero" or rules["reveal"])
+
+    def look(self) -> np.ndarray | None:
+        """The RGB observation, if the game has a look that replaces the highway."""
+        return None
 
 
 class Match(Protocol):
@@ -68,6 +74,10 @@ class EnvSeat(Seat):
         _, info = self.env.reset(seed=seed)
         super().__init__(self.env.batch.games, 0, label, caption)
         self.info, self.actions = info, bytearray()
+        self.look()  # whatever it compiles is compiled now, and not in a frame
+
+    def look(self) -> np.ndarray | None:
+        return self.env.batch.look_frame(0, LOOK_PIXELS)
 
     def step(self, lanes: int) -> None:
         self.info = self.env.step(lanes)[-1]
@@ -90,7 +100,7 @@ class SongMatch:
             rival.begin(*its_game)
             self._seats.append(EnvSeat(*its_game, agent.label, agent.caption))
         self.seats: Sequence[Seat] = self._seats
-        self.soundtrack = soundtrack_of(self._own.env)
+        self.soundtrack = soundtrack_of(self._own.env, self._own.hides_notes)
 
     @property
     def over(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pygame
 
-from endless_hero.options import DIFFICULTIES, MODES
+from endless_hero.options import MODES
 from endless_hero.picture.canvas import WIDTH, Canvas
 from endless_hero.picture.hud import DIM, TASKS, YELLOW
 from endless_hero.play.binding import Binding
@@ -16,6 +16,8 @@ from endless_hero.play.demo import SHOWN, Demo
 from endless_hero.play.playing import begin
 from endless_hero.play.session import Scene, Session
 from endless_hero.play.settings import LATENCIES
+from endless_hero.play.song_list import SongList
+from endless_hero.play.songbook import GENERATED
 from endless_hero.play.stage import draw_seat
 from endless_hero.play.widgets import STAGE_WIDTH, Row, RowList, draw_logo
 
@@ -39,6 +41,10 @@ class Menu(Scene):
             "  ".join(bound[control].removeprefix("pad ") for control in session.control_names)
             for bound in (settings.keys, settings.buttons)
         )
+        song = session.songbook.entry_of(setup) if setup.takes_songs else GENERATED
+        song_row = Row("Song", song.name, song.about, lambda: SongList(self), self._turn_song)
+        if not setup.takes_songs:
+            song_row = Row("Song", song.name, "This mode plays a riff made from the seed.")
         return [
             Row(
                 "PLAY", help="Arrows choose, Enter starts. F11 fills the screen.", choose=self._play
@@ -47,9 +53,8 @@ class Menu(Scene):
             self._option(
                 "Length", "endless", (False, True), "Endless grows harder until you fail."
             ),
-            self._option(
-                "Difficulty", "difficulty", list(DIFFICULTIES), "Lanes, tempo and chords."
-            ),
+            self._option("Difficulty", "difficulty", song.difficulties, "Lanes, tempo and chords."),
+            song_row,
             Row(
                 "Seed",
                 str(setup.shown_seed),
@@ -76,7 +81,9 @@ class Menu(Scene):
 
         def turn(by: int) -> None:
             at = values.index(value) + by if value in values else 0
-            self.session.setup = self.session.setup.changed(**{option: values[at % len(values)]})
+            setup = self.session.setup.changed(**{option: values[at % len(values)]})
+            song = self.session.songbook.entry_of(setup)
+            self.session.setup = song.put_on(setup) if setup.takes_songs else setup
 
         words = {False: "standard", True: "endless"}
         drawn_from = value if isinstance(value, tuple) else (value,)
@@ -85,6 +92,11 @@ class Menu(Scene):
 
     def _play(self) -> Scene:
         return begin(self.session, self)
+
+    def _turn_song(self, by: int) -> None:
+        book, setup = self.session.songbook, self.session.setup
+        at = book.entries.index(book.entry_of(setup)) + by
+        self.session.setup = book.entries[at % len(book.entries)].put_on(setup)
 
     def _reseed(self, seed: int) -> None:
         self.session.setup = self.session.setup.reseeded(seed)

@@ -83,7 +83,8 @@ class Playing(Scene):
         if match.over:
             saved, outro = self._save(), conductor.seconds - match.seats[0].seconds
             if outro > (OUTRO_SECONDS if match.catch_up() else LONGEST_OUTRO_SECONDS):
-                conductor.pause()
+                if not match.seats[0].game["success"]:  # a song that was cleared plays out
+                    conductor.pause()
                 return Results(self, saved)
         return self
 

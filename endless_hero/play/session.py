@@ -13,8 +13,8 @@ from endless_hero.play.controls import Controls, Press
 from endless_hero.play.match import Match
 from endless_hero.play.settings import LANE_CONTROLS, Settings
 from endless_hero.play.setup import Setup
+from endless_hero.play.songbook import Songbook
 from endless_hero.play.sound import Speaker
-from endless_hero.songs import Song
 from endless_hero.songs.errors import printable
 
 
@@ -28,7 +28,7 @@ class Session:
     replay_folder: Path
     controls: Controls
     speaker: Speaker
-    songs: Sequence[Song] = ()
+    songbook: Songbook
     control_names: Sequence[str] = LANE_CONTROLS  # those that the menu offers to bind
     notice: str = ""  # for the menu to show
     games: list[dict[str, Any]] = field(default_factory=list)  # the figures of those saved

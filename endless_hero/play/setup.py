@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from endless_hero.checks import check
-from endless_hero.options import OPTIONS, check_options
+from endless_hero.options import OPTIONS, SONG_MODES, check_options
 from endless_hero.plan import make_plan
 from endless_hero.registry import ENV_IDS
 from endless_hero.replay import SEEDS, make_env
@@ -27,6 +27,11 @@ class Setup:
 
     def __getitem__(self, name: str) -> Any:
         return self.options.get(name, OPTIONS[name]["default"])
+
+    @property
+    def takes_songs(self) -> bool:
+        """Echo and mystery play riffs. The menu's song waits for another mode."""
+        return isinstance(self["mode"], tuple) or self["mode"] in SONG_MODES
 
     def check(self) -> None:
         make_plan({}, self.options)
@@ -49,10 +54,14 @@ class Setup:
 
     def drawn(self) -> tuple[str, dict[str, Any]]:
         """The id and the options of the game that this seed gives, with each list drawn from."""
-        _, info = make_env("Hero-v0", self.options).reset(seed=self.seed)
+        named = (self if self.takes_songs else self.changed(song=None)).options
+        game = make_env("Hero-v0", named)
+        _, info = game.reset(seed=self.seed)
         options = {
-            name: info[name] if isinstance(value, tuple) else value
-            for name, value in self.options.items()
+            name: info.get(name, value) if isinstance(value, tuple) else value
+            for name, value in named.items()
         }
+        if game.song:
+            options["song"] = str(game.song.path)
         presets = {name: options.pop(name) for name in ("mode", "endless")}
         return next(env for env in ENV_IDS if ENV_IDS[env] == presets), options

@@ -1,7 +1,8 @@
 """Tones and a song's audio. With no sound device, all of it does nothing."""
 
+import struct
 import tempfile
-import wave
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -33,7 +34,9 @@ class Speaker:
         self._sounds: dict[str | int, pygame.mixer.Sound] = {}
         self._stems: tuple[Path, ...] = ()
         self._folder = tempfile.TemporaryDirectory(prefix="endless-hero-")
+        self._mix_path = Path(self._folder.name, "mix.wav")
         self._started_at = 0.0
+        self._loading = threading.Lock()  # the mixer must not shut under a thread that is loading
         try:
             pygame.mixer.init(RATE, -16, 2, 512, allowedchanges=0)
         except pygame.error:
@@ -57,20 +60,28 @@ class Speaker:
 
     def load_music(self, stems: tuple[Path, ...]) -> None:
         """Mix the stems into one file, so that they cannot drift apart. This takes a while."""
-        if not self.works or stems == self._stems:
-            return
+        with self._loading:
+            if self.works and stems != self._stems:
+                self._load(stems)
+
+    def _load(self, stems: tuple[Path, ...]) -> None:
         pygame.mixer.music.unload()
         self._stems, self.music_seconds = (), 0.0
         if stems:
-            samples, path = _mix(stems), Path(self._folder.name, "mix.wav")
-            with wave.open(str(path), "wb") as file:
-                file.setparams((2, 2, RATE, 0, "NONE", ""))
-                file.writeframes(samples.data)
-            pygame.mixer.music.load(path)
+            samples = _mix(stems)
+            with self._mix_path.open("wb") as file:
+                file.writelines([_wav_head(0, len(samples)), samples.data])
             self._stems, self.music_seconds = stems, len(samples) / RATE
 
     def play_music(self, start_s: float) -> None:
-        pygame.mixer.music.play(start=start_s)
+        # SDL_mixer seeks a WAV to whole seconds only, so silence in front makes this one whole.
+        whole, part = divmod(round(start_s * RATE), RATE)
+        pygame.mixer.music.unload()
+        with self._mix_path.open("r+b") as file:
+            file.write(_wav_head(RATE - part, round(self.music_seconds * RATE)))
+        pygame.mixer.music.load(self._mix_path)
+        pygame.mixer.music.set_volume(1)
+        pygame.mixer.music.play(start=whole + 1)
         self._started_at = start_s
 
     def music_position(self) -> float | None:
@@ -85,8 +96,23 @@ class Speaker:
             pygame.mixer.music.stop()
 
     def close(self) -> None:
-        pygame.mixer.quit()
+        with self._loading:
+            self._sounds = {}
+            pygame.mixer.quit()
         self._folder.cleanup()
+
+
+def _wav_head(silence: int, samples: int) -> bytes:
+    """What goes before the samples: up to a second of silence, in a head of constant length."""
+    width = 4  # bytes in a sample: two channels of 16 bits
+    padding = width * (RATE - silence)
+    return struct.pack(
+        f"<4sI4s 4sIHHIIHH 4sI{padding}x 4sI{width * silence}x",
+        *(b"RIFF", 44 + width * (RATE + samples), b"WAVE"),
+        *(b"fmt ", 16, 1, 2, RATE, width * RATE, width, 16),
+        *(b"JUNK", padding),
+        *(b"data", width * (silence + samples)),
+    )
 
 
 def _mix(stems: Sequence[Path]) -> np.ndarray:

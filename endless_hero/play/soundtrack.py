@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from endless_hero.env import HeroEnv
+from endless_hero.songs.errors import printable
 
 
 @dataclass(frozen=True)
@@ -25,5 +26,23 @@ class Soundtrack:
         return game_s - self.start_of(repeat)
 
 
-def soundtrack_of(env: HeroEnv) -> Soundtrack:
-    return Soundtrack()
+def soundtrack_of(env: HeroEnv, hides_notes: bool) -> Soundtrack:
+    """A guitar plays each note while it can still be struck, so hidden notes must not hear one."""
+    song, rules = env.song, env.batch.games[0]["rules"]
+    if song is None:
+        return Soundtrack()
+
+    def start_of(repeat: int) -> float:
+        if repeat and not rules["endless"]:
+            return math.inf
+        return env.audio_start_step(repeat) / int(rules["steps_per_second"])
+
+    stems, notice = song.audio, ""
+    backing = tuple(stem for stem in stems if stem.stem.lower() != "guitar")
+    if not stems:
+        notice = "This song has no audio files, so it plays without."
+    elif hides_notes and 0 < len(backing) < len(stems):
+        stems, notice = backing, "The guitar is muted: it would give hidden notes away."
+    elif hides_notes:  # the guitar is mixed in with the rest
+        stems, notice = (), "No audio: the guitar in its mix would give hidden notes away."
+    return Soundtrack(printable(song.name), stems, not hides_notes, notice, start_of)

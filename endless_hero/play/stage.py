@@ -7,12 +7,13 @@ import pygame
 from endless_hero.picture import screen_of
 from endless_hero.picture.canvas import BLACK, WHITE, WIDTH, Canvas
 from endless_hero.picture.highway import Live, draw_highway
-from endless_hero.picture.hud import DIM, PANEL, YELLOW, draw_hud, title_of
+from endless_hero.picture.hud import DIM, EDGE, PANEL, YELLOW, draw_hud, title_of
 from endless_hero.play.conductor import Conductor
 from endless_hero.play.match import Seat
 from endless_hero.play.session import Session
 from endless_hero.play.widgets import ACCENT, STAGE_WIDTH, draw_hints
 
+LOOK_CENTRE, LOOK_SIDE = (254, 350), 300  # it fits between the multiplier and the meter
 HINTS = {"Esc": "pause", "R": "restart", "PgUp": "next seed", "PgDn": "previous"}
 
 
@@ -20,7 +21,13 @@ def draw_seat(canvas: Canvas, seat: Seat, seconds: float, label: str, **extras: 
     """`extras` are more fields of `Live`."""
     ahead = max(0, (seconds - seat.seconds) * seat.rate)
     live = Live(ahead, since_miss=seconds - seat.missed_at, **extras)
-    draw_highway(canvas, screen_of(seat.games, seat.index), seat.game, live)
+    if (look := seat.look()) is None:
+        draw_highway(canvas, screen_of(seat.games, seat.index), seat.game, live)
+    else:
+        canvas.box(EDGE, LOOK_CENTRE, LOOK_SIDE + 6, LOOK_SIDE + 6)
+        canvas.picture(look, LOOK_CENTRE, LOOK_SIDE)
+        for lane, key in enumerate(live.keys[: seat.game["rules"]["lanes"]]):
+            canvas.text(key, (LOOK_CENTRE[0] + LOOK_SIDE / 6 * (lane - 2), 520), 22, room=48)
     draw_hud(canvas, seat.game, label, seat.caption)
 
 

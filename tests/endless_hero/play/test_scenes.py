@@ -221,3 +221,11 @@ def test_with_no_sound_device_the_game_is_silent_and_goes_on(hand, monkeypatch):
     hand.wait_for("Results")
     speaker.close()
     assert not speaker.works and saved(hand)[0].recorded_score == 10
+
+
+def test_a_look_is_shown_as_an_agent_sees_it(hand):
+    hand.start(visual_level=2)
+    hand.until(60)
+    look = hand.match.seats[0].look()
+    shown = hand.picture()[344:644, 200:500]
+    assert shown.mean(axis=(0, 1)) == pytest.approx(look.mean(axis=(0, 1)), abs=4)

@@ -42,9 +42,8 @@ def test_named_steps_are_scaled_to_the_agents_rate():
     }
 
 
-def test_a_bot_shares_the_persons_rate_and_is_never_called_a_person():
+def test_an_agent_keeps_the_default_rate_and_a_bot_is_called_one():
     options = {"steps_per_second": 60}
-    assert Rival(Player("reader")).own_options(options) == options
     assert Rival(Player(Reader)).own_options(options) == {"steps_per_second": 20}
     assert Rival(Player("oracle")).caption == "A scripted bot that cheats"
 
