@@ -105,10 +105,10 @@ class Speaker:
 def _wav_head(silence: int, samples: int) -> bytes:
     """What goes before the samples: up to a second of silence, in a head of constant length."""
     width = 4  # bytes in a sample: two channels of 16 bits
-    padding = width * (RATE - silence)
+    padding = width * (RATE + 1 - silence)  # never 0: SDL_mixer stops at an empty chunk
     return struct.pack(
         f"<4sI4s 4sIHHIIHH 4sI{padding}x 4sI{width * silence}x",
-        *(b"RIFF", 44 + width * (RATE + samples), b"WAVE"),
+        *(b"RIFF", 44 + width * (RATE + 1 + samples), b"WAVE"),
         *(b"fmt ", 16, 1, 2, RATE, width * RATE, width, 16),
         *(b"JUNK", padding),
         *(b"data", width * (silence + samples)),
