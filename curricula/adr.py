@@ -67,7 +67,9 @@ class Adr:
         return self._corners
 
     def propose(self, step: int, rng: np.random.Generator) -> Mapping[str, Any]:
-        places = {name: rng.integers(low, high + 1) for name, (low, high) in self._edges.items()}
+        places = {
+            name: int(rng.integers(low, high + 1)) for name, (low, high) in self._edges.items()
+        }
         if rng.random() < self.edge_share:
             name, side = self._movable[rng.integers(len(self._movable))]
             places[name] = self._edges[name][side]

@@ -105,6 +105,6 @@ class LevelReplay:
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         self.levels: list[tuple[int, int]] = [(task, seed) for task, seed in state["levels"]]
         self._places = {level: place for place, level in enumerate(self.levels)}
-        self._errors = np.array(state["errors"], float)
-        self._chosen_at = np.array(state["chosen_at"], int)
+        self._errors: np.ndarray = np.array(state["errors"], float)
+        self._chosen_at: np.ndarray = np.array(state["chosen_at"], int)
         self._clock: int = state["clock"]

@@ -1,7 +1,7 @@
 """An actor-critic around any memory core."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from endless_hero.models.core import Core, State
 from endless_hero.models.encoders import Encoder, dense
-from endless_hero.models.heads import Choices, PolicyHead
+from endless_hero.models.heads import PolicyHead
 
 
 class Inputs(NamedTuple):
@@ -22,7 +22,8 @@ class Inputs(NamedTuple):
 
 
 class Outputs(NamedTuple):
-    choices: Choices
+    choices: Any
+    """What can `sample`, and give the `likeliest` action and an action's `log_prob`."""
     values: Tensor
     features: Tensor
     state: State

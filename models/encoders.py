@@ -116,3 +116,27 @@ class PictureEncoder(Encoder):
 
     def reconstruction_error(self, decoded: Tensor, observations: Tensor) -> Tensor:
         return functional.mse_loss(decoded, torch.div(self._planes(observations), 255))
+
+
+class PaperEncoder(Encoder):
+    """The Gym Hero paper's: two 4x4 convolutions of stride 2 that halve each side, then a layer."""
+
+    def __init__(self, height: int, breadth: int, channels: int, width: int) -> None:
+        super().__init__()
+        self.shape, self.layers = (height, breadth, channels), nn.Sequential()
+        for maps in (32, 64):
+            padding = nn.ZeroPad2d((1, 1 + breadth % 2, 1, 1 + height % 2))
+            self.layers.extend([padding, nn.Conv2d(channels, maps, 4, stride=2), nn.ReLU()])
+            height, breadth, channels = math.ceil(height / 2), math.ceil(breadth / 2), maps
+        self.layers.extend([nn.Flatten(), nn.Linear(channels * height * breadth, width), nn.ReLU()])
+        for weight in self.parameters():
+            (nn.init.xavier_uniform_ if weight.ndim > 1 else nn.init.zeros_)(weight)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        return self.layers(rearrange(frames, "n h w c -> n c h w") / 255)
+
+    def make_decoder(self, width: int) -> nn.Module:
+        return dense(width, math.prod(self.shape), gain=0.1)
+
+    def reconstruction_error(self, decoded: Tensor, observations: Tensor) -> Tensor:
+        return functional.mse_loss(decoded, observations.flatten(1) / 255)

@@ -23,7 +23,8 @@ from endless_hero.checks import (
 )
 from endless_hero.curricula import SCHEDULERS
 from endless_hero.options import OBS_TYPES, check_options
-from endless_hero.registry import id_presets
+from endless_hero.registry import id_presets, is_paper_id
+from endless_hero.train.algorithms import ALGO_DEFAULTS, Q_LEARNERS, whole_algo_args
 from endless_hero.train.games import Task
 from endless_hero.train.toml_files import blaming, read_toml
 
@@ -53,6 +54,13 @@ class TrainConfig:
         {}, Table(), "Options to be scored on, laid over the fixed ones. Unset: the last task's."
     )
 
+    algo: str = setting(
+        "ppo", Choice(tuple(ALGO_DEFAULTS)), "The learner. rainbow is dqn with every switch on."
+    )
+    algo_args: dict[str, Any] = setting({}, Table(), "The switches and sizes of dqn and rainbow.")
+    encoder: str = setting(
+        "patches", Choice(("patches", "paper")), "For pictures. paper is the Gym Hero paper's."
+    )
     model: str = setting("gru", Text(), "The core: mlp, gru, lstm, transformer, or module:Class.")
     model_args: dict[str, Any] = setting({}, Table(), "Arguments for the core.")
     width: int = setting(
@@ -68,6 +76,9 @@ class TrainConfig:
 
     steps: int = setting(
         250_000, Whole(1, 10**12), "Env steps over all ranks, rounded up to whole rollouts."
+    )
+    episodes: int | None = setting(
+        None, Whole(1, 10**12), "End after so many episodes, if that comes before `steps`."
     )
     seed: int = setting(0, Whole(0, 2**63 - 1), "Seeds the weights, the songs and every draw.")
     num_envs: int = setting(64, Whole(1, 65_536), "Games on each rank.")
@@ -89,6 +100,9 @@ class TrainConfig:
     )
     gamma: float = setting(
         0.5, _SHARE, "Discount. Rewards here follow actions at once, so it is low."
+    )
+    reward_scale: float = setting(
+        1.0, Number(0, 1_000_000), "The learner sees rewards times this. Reports do not."
     )
     gae_lambda: float = setting(0.8, _SHARE, "Decay of generalised advantage estimation.")
     clip: float = setting(
@@ -130,6 +144,9 @@ class TrainConfig:
         Whole(1, 10**12),
         "Steps between evaluations during training. Unset: a tenth of the run, 10,000 at least.",
     )
+    epoch_episodes: int | None = setting(
+        None, Whole(1, 10**12), "Training episodes between them, in place of `interim_steps`."
+    )
     interim_episodes: int = setting(
         32, Whole(0, 1_000_000), "Episodes of each task in those evaluations; 0 turns them off."
     )
@@ -165,6 +182,8 @@ FOREIGN_DEFAULTS = {
     "epochs": 4,
     "learning_rate": 1e-3,
 }
+# The paper's game cannot change difficulty, pays 10 a step, and has a screen of a megabyte.
+PAPER_DEFAULTS = {"curriculum": "none", "reward_scale": 0.1, "obs_type": "grayscale"}
 
 
 def read_source(source: str | Path) -> dict[str, Any]:
@@ -191,14 +210,15 @@ def check_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def lay_over(base: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Tables merge key by key, but a new model or curriculum drops the old one's arguments.
+    """Tables merge key by key, but a new algo, model or curriculum drops the old one's arguments.
 
     A new curriculum keeps the old one's tasks, if it can take them and is given none.
     """
     merged = dict(base)
-    for part in ("model", "curriculum"):
+    for part in ("algo", "model", "curriculum"):
         before = base.get(part, SETTINGS[part]["default"])
-        if settings.get(part, before) != before:
+        after = settings.get(part, before)
+        if after != before and not (part == "algo" and {before, after} <= set(Q_LEARNERS)):
             merged.pop(f"{part}_args", None)
     old_args, new_args = base.get("curriculum_args", {}), settings.get("curriculum_args", {})
     if old_args:
@@ -214,14 +234,26 @@ def lay_over(base: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, 
     return merged
 
 
+def _as_json(value: Any) -> Any:
+    """A path, or a loaded song, is stored as where it is."""
+    path = getattr(value, "path", value)
+    if not isinstance(path, Path):
+        raise TypeError(f"one is a {type(value).__name__}")
+    return str(path)
+
+
 def make_config(settings: Mapping[str, Any]) -> TrainConfig:
     """A whole config from checked settings."""
-    if id_presets(settings.get("env", SETTINGS["env"]["default"])) is None:
-        settings = {**FOREIGN_DEFAULTS, **settings}
+    env = settings.get("env", SETTINGS["env"]["default"])
+    settings = ALGO_DEFAULTS[settings.get("algo", "ppo")] | dict(settings)
+    if id_presets(env) is None:
+        settings = FOREIGN_DEFAULTS | settings
     else:
-        settings = {**settings, "options": check_options(settings.get("options", {}))}
+        settings = (PAPER_DEFAULTS if is_paper_id(env) else {}) | settings
+        settings["options"] = check_options(settings.get("options", {}))
+    settings["algo_args"] = whole_algo_args(settings)
     # Stored as JSON, so a config must be the same after a round trip.
     try:
-        return TrainConfig(**json.loads(json.dumps(settings)))
+        return TrainConfig(**json.loads(json.dumps(settings, default=_as_json)))
     except TypeError as error:
         raise UserError(f"settings must be numbers, text, lists or tables: {error}") from None

@@ -8,9 +8,8 @@ from typing import Any
 import torch
 
 from endless_hero.checks import Table, UserError, check
-from endless_hero.models.agent import Agent
 from endless_hero.policy import Policy
-from endless_hero.train.agents import AgentPolicy
+from endless_hero.train.agents import AgentPolicy, AnyAgent
 from endless_hero.train.config import TrainConfig
 from endless_hero.train.evaluation import evaluate_task
 from endless_hero.train.games import Games, Task, make_games
@@ -22,7 +21,7 @@ DEFAULT_EVALUATIONS, SHORTEST_DEFAULT_GAP = 10, 10_000
 
 
 class _Learner(Player):
-    def __init__(self, agent: Agent) -> None:
+    def __init__(self, agent: AnyAgent) -> None:
         super().__init__(AgentPolicy)
         self._agent = agent
 
@@ -33,7 +32,7 @@ class _Learner(Player):
 class InterimEvaluation:
     """Always on the same unseen songs. It draws from none of training's random streams."""
 
-    def __init__(self, config: TrainConfig, agent: Agent, target: Mapping[str, Any]) -> None:
+    def __init__(self, config: TrainConfig, agent: AnyAgent, target: Mapping[str, Any]) -> None:
         self._config, self._agent = config, agent
         self._gap = config.interim_steps or max(
             SHORTEST_DEFAULT_GAP, config.steps // DEFAULT_EVALUATIONS
@@ -55,11 +54,15 @@ class InterimEvaluation:
                 raise UserError(f"{key}: {error}") from None
         return task
 
-    def figures(self, last_step: int, step: int) -> dict[str, float]:
-        """Nothing, unless an evaluation fell due between these steps, or the run is over."""
+    def is_due(self, row: Mapping[str, float], last_step: int, episodes: int) -> bool:
+        """After the update that wrote this row, in a run that has now played so many episodes."""
+        if gap := self._config.epoch_episodes:
+            return episodes // gap > (episodes - row["episodes"]) // gap
+        return row["step"] // self._gap > last_step // self._gap
+
+    def figures(self) -> dict[str, float]:
         config = self._config
-        due = step // self._gap > last_step // self._gap or step >= config.steps
-        if not due or not config.interim_episodes:
+        if not config.interim_episodes:
             return {}
         player, device = _Learner(self._agent.eval()), self._agent.device
         with torch.random.fork_rng([device] if device.type == "cuda" else []):

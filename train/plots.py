@@ -70,7 +70,7 @@ def learning_curve(
         )
     axes.set(xlabel="env steps", ylabel=figure_name, xlim=(0, None))
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    if figure_name == "accuracy":
+    if figure_name in ("accuracy", "precision"):
         axes.set_ylim(0, 1.02)
     return as_png(figure)
 

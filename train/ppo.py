@@ -1,38 +1,25 @@
-"""Proximal policy optimisation over whole segments, so that any core learns through time."""
+"""PPO and A2C over whole segments, so that any core learns through time."""
+
+from collections.abc import Iterator
 
 import torch
 from gymnasium import spaces
 from torch import Tensor
-from torch.nn import Parameter, functional
-from torch.optim import Optimizer
+from torch.nn import functional
 
 from endless_hero.models.agent import Agent
 from endless_hero.train.config import TrainConfig
-from endless_hero.train.errors import TrainingFailed
-from endless_hero.train.muon import Muon
+from endless_hero.train.learner import Learner
 from endless_hero.train.ranks import Ranks
 from endless_hero.train.rollout import Rollout
 
 
-def _make_optimizers(config: TrainConfig, parameters: list[Parameter]) -> list[Optimizer]:
-    """Muon, if chosen, takes the hidden matrices. Adam takes all else, such as biases and heads."""
-    matrices: list[Parameter] = []
-    others: list[Parameter] = []
-    for weight in parameters:
-        hidden = weight.ndim == 2 and min(weight.shape) >= config.width
-        (matrices if hidden and config.optimizer == "muon" else others).append(weight)
-    adam = torch.optim.Adam(others, config.learning_rate, eps=1e-5, fused=True)
-    return [adam, Muon(matrices, config.learning_rate)]
-
-
-class Ppo:
+class Ppo(Learner):
     def __init__(
         self, config: TrainConfig, agent: Agent, ranks: Ranks, truth_space: spaces.Box | None
     ) -> None:
-        self._config, self._agent, self._ranks = config, agent, ranks
-        self._decay = 1.0
-        self._parameters = list(agent.parameters())
-        self.optimizers = _make_optimizers(config, self._parameters)
+        super().__init__(config, agent, ranks)
+        self._agent = agent
         is_chance = (
             truth_space is not None and truth_space.low.min() >= 0 and truth_space.high.max() <= 1
         )
@@ -41,33 +28,27 @@ class Ppo:
         )
 
     def update(self, rollout: Rollout, share_done: float) -> dict[str, float]:
-        """Learn from a rollout. Returns the mean of each figure over the minibatches."""
+        learning_rate, history = self._set_pace(share_done), []
+        for batch in self._batches(rollout):
+            loss, figures = self.loss(batch)
+            history.append(figures | {"gradient_norm": self._descend(loss, figures)})
+        return self._means(history) | {"learning_rate": learning_rate}
+
+    def _batches(self, rollout: Rollout) -> Iterator[Rollout]:
         config = self._config
-        self._decay = min(1.0, (1 - share_done) / max(config.decay_share, 1e-12))
-        learning_rate = config.learning_rate * self._decay
-        for optimizer in self.optimizers:
-            optimizer.param_groups[0]["lr"] = learning_rate
-        history = []
         for _ in range(config.epochs):
             order = torch.randperm(config.num_envs).to(self._agent.device)
             for games in order.tensor_split(min(config.minibatches, config.num_envs)):
-                loss, figures = self.loss(rollout.of_games(games))
-                figures["gradient_norm"] = self._descend(loss, figures)
-                history.append(torch.stack(list(figures.values())).detach())
-        means = torch.stack(history).mean(dim=0).tolist()
-        return dict(zip(figures, means, strict=True)) | {"learning_rate": learning_rate}
+                yield rollout.of_games(games)
 
     def loss(self, batch: Rollout) -> tuple[Tensor, dict[str, Tensor]]:
         config, agent = self._config, self._agent
         choices, values, features, _ = agent(batch.inputs, batch.first_state)
         log_ratio = choices.log_prob(batch.actions) - batch.log_probs
-        ratio = log_ratio.exp()
         spread, mean = torch.std_mean(batch.advantages, correction=0)
         advantages = (batch.advantages - mean) / spread.clamp(min=max(config.advantage_floor, 1e-8))
-        # L = -min(ratio A, clip(ratio) A)
-        clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
         figures = {
-            "policy_loss": -torch.min(ratio * advantages, clipped * advantages).mean(),
+            "policy_loss": -self._surrogate(log_ratio, advantages).mean(),
             "value_loss": functional.mse_loss(values, batch.returns),
             "entropy": choices.entropy().mean(),
         }
@@ -89,23 +70,22 @@ class Ppo:
             )
             loss = loss + config.reconstruction_weight * figures["reconstruction_loss"]
         with torch.no_grad():
+            ratio = log_ratio.exp()
             figures["kl"] = (ratio - 1 - log_ratio).mean()
-            figures["clipped_share"] = (ratio != clipped).float().mean()
+            figures["clipped_share"] = ((ratio - 1).abs() > config.clip).float().mean()
         return loss, figures
 
-    def _descend(self, loss: Tensor, figures: dict[str, Tensor]) -> Tensor:
-        self._agent.zero_grad()
-        loss.backward()
-        self._ranks.average([weight.grad for weight in self._parameters if weight.grad is not None])
-        norm = torch.nn.utils.clip_grad_norm_(
-            self._parameters, self._config.max_grad_norm, foreach=True
-        )
-        if not (norm + loss.detach()).isfinite():
-            broken = [name for name, figure in figures.items() if not figure.isfinite()]
-            raise TrainingFailed(
-                f"NaN or infinity in {', '.join(broken) or 'the gradient'}: "
-                "check the env's observations and rewards, or lower learning_rate"
-            )
-        for optimizer in self.optimizers:
-            optimizer.step()
-        return norm
+    def _surrogate(self, log_ratio: Tensor, advantages: Tensor) -> Tensor:
+        ratio, clip = log_ratio.exp(), self._config.clip
+        # L = min(ratio A, clip(ratio) A)
+        return torch.min(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
+
+
+class A2c(Ppo):
+    """One gradient step on each whole rollout, along log p x advantage."""
+
+    def _batches(self, rollout: Rollout) -> Iterator[Rollout]:
+        yield rollout
+
+    def _surrogate(self, log_ratio: Tensor, advantages: Tensor) -> Tensor:
+        return log_ratio * advantages

@@ -17,7 +17,7 @@ RECENT_ROLLOUTS = 20
 
 class LiveProgress:
     def __init__(
-        self, folder: Path, first_step: int, steps: int, stages: Sequence[Mapping[str, Any]]
+        self, folder: Path, share_done: float, stages: Sequence[Mapping[str, Any]]
     ) -> None:
         self._stages = stages
         self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
@@ -31,9 +31,10 @@ class LiveProgress:
             disable=not self._console.is_terminal,
             redirect_stdout=False,
         )
-        self._task = self._bar.add_task("starting", total=steps, completed=first_step)
+        self._task = self._bar.add_task("starting", total=1)
+        self._bar.update(self._task, completed=share_done)
         self._recent: deque[Mapping[str, float]] = deque(maxlen=RECENT_ROLLOUTS)
-        self._steps, self._next_line = steps, 0.0
+        self._next_line = 0.0
 
     def __enter__(self) -> "LiveProgress":
         self._bar.start()
@@ -43,7 +44,7 @@ class LiveProgress:
         if self._console.is_terminal:
             self._bar.stop()
 
-    def show(self, row: Mapping[str, float]) -> None:
+    def show(self, row: Mapping[str, float], share_done: float) -> None:
         if row["episodes"]:
             self._recent.append(row)
         parts = []
@@ -56,9 +57,9 @@ class LiveProgress:
                 mean = total / sum(own["episodes"] for own in rows)
                 parts.append(f"accuracy {mean:.1%}" if name == "accuracy" else f"return {mean:.3g}")
         text = "  ".join([*parts, f"{row['time/steps_per_second']:,.0f} steps/s"])
-        self._bar.update(self._task, completed=row["step"], description=text)
+        self._bar.update(self._task, completed=share_done, description=text)
         if not self._console.is_terminal and (
-            time.monotonic() >= self._next_line or row["step"] >= self._steps
+            time.monotonic() >= self._next_line or share_done >= 1
         ):
-            self._console.print(f"step {row['step']:,} of {self._steps:,}  {text}")
+            self._console.print(f"step {row['step']:,} ({min(1, share_done):.0%})  {text}")
             self._next_line = time.monotonic() + LOG_LINE_SECONDS

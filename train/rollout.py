@@ -1,9 +1,9 @@
-"""Playing a batch of games for a fixed number of steps, and keeping what PPO learns from."""
+"""Playing a batch of games for a fixed number of steps, and keeping what a learner learns from."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,18 +12,28 @@ from torch import Tensor
 from endless_hero.curricula import EpisodeResult, Scheduler
 from endless_hero.info import info_of_game
 from endless_hero.models import State
-from endless_hero.models.agent import Agent, Inputs
+from endless_hero.models.agent import Inputs
 from endless_hero.train.advantages import estimate_advantages
-from endless_hero.train.agents import ActionCoder, to_device
+from endless_hero.train.agents import ActionCoder, AnyAgent, to_device, truth_size
 from endless_hero.train.config import TrainConfig
 from endless_hero.train.figures import plain
 from endless_hero.train.games import Games
 from endless_hero.train.seeds import Purpose, derive_seed
 
 
+class Outcomes(NamedTuple):
+    """What the steps led to, for a learner that keeps them."""
+
+    rewards: np.ndarray
+    terminated: np.ndarray
+    cut_short: list[dict[int, np.ndarray]]
+    """For each step, the final observations of the games that it truncated."""
+    last_observations: np.ndarray
+
+
 @dataclass
 class Rollout:
-    """All but `first_state` are time x batch. Every step is real: none is padding or filler."""
+    """Tensors but `first_state` are time x batch. Every step is real: none is padding or filler."""
 
     inputs: Inputs
     first_state: State
@@ -33,13 +43,15 @@ class Rollout:
     returns: Tensor
     truths: Tensor
     truths_known: Tensor
+    outcomes: Outcomes
 
     def of_games(self, games: Tensor) -> "Rollout":
-        inputs, first_state, *rest = vars(self).values()
+        steps = {name: part for name, part in vars(self).items() if isinstance(part, Tensor)}
         return Rollout(
-            Inputs(*(part.index_select(1, games) for part in inputs)),
-            tuple(part[games] for part in first_state),
-            *(part.index_select(1, games) for part in rest),
+            Inputs(*(part.index_select(1, games) for part in self.inputs)),
+            tuple(part[games] for part in self.first_state),
+            **{name: part.index_select(1, games) for name, part in steps.items()},
+            outcomes=self.outcomes,
         )
 
 
@@ -48,7 +60,7 @@ class Collector:
         self,
         config: TrainConfig,
         games: Games,
-        agent: Agent,
+        agent: AnyAgent,
         scheduler: Scheduler | None,
         rank: int = 0,
     ) -> None:
@@ -63,7 +75,7 @@ class Collector:
         self._options: list[Mapping[str, Any]] = [{}] * count
         # Each episode's return, length and summed value error so far.
         self._totals = np.zeros((count, 3))
-        self._truth = np.zeros((count, agent.truth.out_features if agent.truth else 0), np.float32)
+        self._truth = np.zeros((count, truth_size(self._config, self._games)), np.float32)
         self._truth_known = np.zeros(count, bool)
         everyone = np.ones(count, bool)
         seed = derive_seed(self._config.seed, Purpose.GAMES, self._rank, step)
@@ -100,6 +112,8 @@ class Collector:
         config, agent = self._config, self._agent
         shape = config.rollout_steps, self._games.count
         rewards, final_values, ends = np.zeros(shape), np.zeros(shape), np.zeros(shape, bool)
+        terminations = np.zeros(shape, bool)
+        finals: list[dict[int, np.ndarray]] = [{} for _ in range(config.rollout_steps)]
         first_state, steps, truths, endings = self._state, [], [], []
         for time in range(config.rollout_steps):
             choices, values, _, self._state = agent(self._inputs, self._state)
@@ -111,9 +125,13 @@ class Collector:
                 self._coder.for_env(actions)
             )
             rewards[time], ends[time] = reward, terminated | truncated
+            terminations[time] = terminated
             self._truth_known[:] = False
             self._read_truth(info)
             if (cut_short := truncated & ~terminated).any():
+                finals[time] = {
+                    game: observations[game].copy() for game in np.flatnonzero(cut_short).tolist()
+                }
                 # The episode would have gone on, so ask what its final observation is worth,
                 # with its own memory.
                 final = self._as_inputs(observations, np.zeros_like(cut_short), actions[0], reward)
@@ -126,8 +144,12 @@ class Collector:
 
         *inputs, actions, log_probs, values = map(torch.cat, zip(*steps, strict=True))
         all_values = torch.cat([values, agent(self._inputs, self._state).values]).cpu().numpy()
+        scaled = rewards * config.reward_scale
         advantages = estimate_advantages(
-            rewards, all_values, ends, final_values, config.gamma, config.gae_lambda
+            scaled, all_values, ends, final_values, config.gamma, config.gae_lambda
+        )
+        truth, known = (
+            to_device(np.stack(part), agent.device) for part in zip(*truths, strict=True)
         )
         rollout = Rollout(
             Inputs(*inputs),
@@ -136,7 +158,9 @@ class Collector:
             log_probs,
             to_device(advantages, agent.device),
             to_device(advantages + all_values[:-1], agent.device),
-            *(to_device(np.stack(part), agent.device) for part in zip(*truths, strict=True)),
+            truth,
+            known,
+            Outcomes(scaled, terminations, finals, observations),
         )
         return rollout, self._results(endings, rewards, advantages)
 

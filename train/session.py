@@ -30,6 +30,7 @@ from endless_hero.train.trainer import Trainer
 # These say how long, where and how visibly a run goes on, not what it is.
 FREE_ON_RESUME = (
     "steps",
+    "episodes",
     "device",
     "threads",
     "checkpoint_seconds",
@@ -139,22 +140,18 @@ class _Session:
         saved_at = self._seconds
         with ExitStack() as stack:
             if ranks.leads:
-                progress = LiveProgress(self._folder.path, trainer.step, config.steps, self._stages)
+                progress = LiveProgress(self._folder.path, trainer.share_done, self._stages)
                 stack.enter_context(progress)
-            while trainer.step < config.steps:
+            while trainer.share_done < 1:
                 row = self._iterate()
                 if ranks.leads:
                     self._folder.append_metrics(row)
                     self._tracker.log(row)
-                    progress.show(row)
+                    progress.show(row, trainer.share_done)
                 # The ranks must agree, since saving takes all of them.
                 votes = ranks.gather((max(signals, default=0), self._seconds - saved_at))
                 stop, unsaved_seconds = map(max, zip(*votes, strict=True))
-                if (
-                    stop
-                    or unsaved_seconds >= config.checkpoint_seconds
-                    or trainer.step >= config.steps
-                ):
+                if stop or unsaved_seconds >= config.checkpoint_seconds or trainer.share_done >= 1:
                     self._save()
                     saved_at = self._seconds
                 if stop:
@@ -166,13 +163,15 @@ class _Session:
                     )
 
     def _iterate(self) -> dict[str, float]:
-        began, first_step = time.perf_counter(), self._trainer.step
-        row = self._trainer.iterate()
+        trainer = self._trainer
+        began, first_step = time.perf_counter(), trainer.step
+        row = trainer.iterate()
         seconds = time.perf_counter() - began
         self._seconds += seconds
-        rate = (self._trainer.step - first_step) / seconds
-        if self._ranks.leads:
-            row |= self._trainer.interim.figures(first_step, self._trainer.step)
+        rate = (trainer.step - first_step) / seconds
+        due = trainer.interim.is_due(row, first_step, trainer.episodes) or trainer.share_done >= 1
+        if due and self._ranks.leads:
+            row |= trainer.interim.figures()
         return row | {"time/seconds": self._seconds, "time/steps_per_second": rate}
 
     def _save(self) -> None:

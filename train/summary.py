@@ -7,6 +7,7 @@ import numpy as np
 
 from endless_hero.options import DIFFICULTIES
 from endless_hero.plan import make_plan
+from endless_hero.registry import is_paper_id
 from endless_hero.train.evaluation import evaluate_task
 from endless_hero.train.games import Task
 from endless_hero.train.players import Player
@@ -24,13 +25,19 @@ def summarise(
     player, config = Player(folder.path), folder.config()
     target = player.task()
     target_name, tasks = "target", {"target": target}
-    if target.is_ours:
+    # The paper's game has other spaces at other difficulties, and a song may not have them all.
+    paper, own_song = is_paper_id(target.env), {**target.env_args, **target.options}.get("song")
+    if target.is_ours and not paper and not own_song:
         tasks = {name: player.task(options={"difficulty": name}) for name in DIFFICULTIES}
         target_name = next((name for name in tasks if _same_game(target, tasks[name])), "target")
         tasks.setdefault(target_name, target)
-    title = f"{config.model} on {config.env}" + " (trained on ground_truth)" * player.privileged
+    title = (
+        f"{config.algo}, {config.model} on {config.env}"
+        + " (trained on ground_truth)" * player.privileged
+    )
     endless = np.any({**target.presets, **target.options}.get("endless"))
     figure = "return" if not target.is_ours else "progress" if endless else "accuracy"
+    figure = "precision" if paper else figure
     curve = folder.write("curve.png", learning_curve(folder.metrics(), stages, title, figure))
     gif = None
     if config.gif and target.is_ours:

@@ -11,13 +11,16 @@ import torch
 from endless_hero.checks import UserError
 from endless_hero.curricula import EpisodeResult
 from endless_hero.curricula.mix import TaskMix
+from endless_hero.models.q_network import QNetwork
 from endless_hero.train.agents import choose_device, load_weights, make_agent
 from endless_hero.train.config import TrainConfig
 from endless_hero.train.curriculum import make_scheduler
+from endless_hero.train.dqn import Dqn
 from endless_hero.train.figures import episode_figures, mean_figures, plain
 from endless_hero.train.games import make_games
 from endless_hero.train.interim import InterimEvaluation
-from endless_hero.train.ppo import Ppo
+from endless_hero.train.learner import Learner
+from endless_hero.train.ppo import A2c, Ppo
 from endless_hero.train.ranks import Ranks
 from endless_hero.train.rollout import Collector
 from endless_hero.train.seeds import Purpose, derive_seed
@@ -40,12 +43,26 @@ class Trainer:
         self._refuse_huge_rollouts()
         torch.manual_seed(derive_seed(config.seed, Purpose.ACTING, ranks.rank))
         self.collector = Collector(config, self.games, self.agent, self.scheduler, ranks.rank)
-        self.learner = Ppo(config, self.agent, ranks, self.games.ground_truth_space)
+        self.learner = self._make_learner()
         self.stages = [] if self.scheduler is None else self.scheduler.tasks()
         self.target = config.target or (self.stages[-1] if self.stages else {})
         self.interim = InterimEvaluation(config, self.agent, self.target)
         self._mix = TaskMix(self.stages, getattr(self.scheduler, "seed_option", "song_seed"))
-        self.step = 0
+        self.step = self.episodes = 0
+
+    @property
+    def share_done(self) -> float:
+        """What the schedules go by. The run is over at 1."""
+        return max(
+            self.step / self.config.steps, self.episodes / (self.config.episodes or math.inf)
+        )
+
+    def _make_learner(self) -> Learner:
+        config, agent, ranks = self.config, self.agent, self._ranks
+        if isinstance(agent, QNetwork):
+            return Dqn(config, agent, ranks, self.games.envs.single_observation_space)
+        learner = A2c if config.algo == "a2c" else Ppo
+        return learner(config, agent, ranks, self.games.ground_truth_space)
 
     def _refuse_huge_rollouts(self) -> None:
         space, count = self.games.envs.single_observation_space, self.config.num_envs
@@ -60,12 +77,13 @@ class Trainer:
     def iterate(self) -> dict[str, float]:
         """Collect one rollout and learn from it. Returns the metrics of all ranks."""
         rollout, results = self.collector.collect(self.step)
-        learning = self.learner.update(rollout, self.step / self.config.steps)
+        learning = self.learner.update(rollout, self.share_done)
         self._recentre(rollout.inputs.observations[-1])
         self.step += rollout.log_probs.numel() * self._ranks.count
 
         gathered = self._ranks.gather((results, learning))
         results = [result for own, _ in gathered for result in own]
+        self.episodes += len(results)
         sections = {
             "episode": mean_figures(
                 [
@@ -104,11 +122,13 @@ class Trainer:
     def state_dict(self) -> dict[str, Any]:
         """Only tensors and plain values, for `weights_only`. All ranks must call this."""
         own = {"collector": self.collector.state_dict(), "rng": torch.get_rng_state()}
+        own["learner"] = self.learner.state_dict()
         if self.device.type == "cuda":
             own["cuda_rng"] = torch.cuda.get_rng_state()
         scheduler = None if self.scheduler is None else self.scheduler.state_dict()
         return {
             "step": self.step,
+            "episodes": self.episodes,
             "agent": self.agent.state_dict(),
             "optimizers": [optimizer.state_dict() for optimizer in self.learner.optimizers],
             "scheduler": json.dumps(scheduler, default=plain),
@@ -121,7 +141,7 @@ class Trainer:
                 f"the run was trained on {len(state['ranks'])} ranks, "
                 f"and cannot resume on {self._ranks.count}"
             )
-        self.step = state["step"]
+        self.step, self.episodes = state["step"], state["episodes"]
         load_weights(self.agent, state["agent"], self.games)
         for optimizer, saved in zip(self.learner.optimizers, state["optimizers"], strict=True):
             optimizer.load_state_dict(saved)
@@ -129,6 +149,7 @@ class Trainer:
             self.scheduler.load_state_dict(json.loads(state["scheduler"]))
         own = state["ranks"][self._ranks.rank]
         self.collector.load_state_dict(own["collector"], self.step)
+        self.learner.load_state_dict(own["learner"])
         torch.set_rng_state(own["rng"])
         if self.device.type == "cuda" and "cuda_rng" in own:
             torch.cuda.set_rng_state(own["cuda_rng"])

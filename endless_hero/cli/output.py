@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 PRIVILEGED = "Trained with a loss on ground_truth, which is privileged information."
-_SHARES = ("accuracy", "hit_rate", "success")
+_SHARES = ("accuracy", "hit_rate", "precision", "success")
 
 
 def figure_text(name: str, value: float | None) -> str:

@@ -52,7 +52,9 @@ def show(summary: dict[str, Any]) -> None:
     if results := summary["evaluation"]:
         first = next(iter(results.values()))
         names = [
-            name for name in ("accuracy", "progress", "success", "return") if name in first["means"]
+            name
+            for name in ("precision", "accuracy", "progress", "success", "return")
+            if name in first["means"]
         ]
         print(f"On {first['episodes']} unseen episodes of {first['env']} each:")
         print_table(

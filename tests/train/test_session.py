@@ -58,6 +58,18 @@ def test_a_run_with_any_scheduler_resumes_exactly(name, tmp_path, monkeypatch):
     assert outcome(tmp_path / "broken") == outcome(tmp_path / "whole")
 
 
+@pytest.mark.parametrize("algo", ["a2c", "dqn", "rainbow"])
+def test_every_learner_resumes_exactly(algo, tmp_path, monkeypatch):
+    args = {"replay_size": 200, "warm_up_steps": 100, "batch_size": 8, "target_updates": 5}
+    settings = SMALL | {"algo": algo, "algo_args": {} if algo == "a2c" else args}
+    train(run_dir=tmp_path / "whole", **settings)
+    signal_at(monkeypatch, 320)
+    with pytest.raises(TrainingInterrupted):
+        train(run_dir=tmp_path / "broken", **settings)
+    train(run_dir=tmp_path / "broken", resume=True)
+    assert outcome(tmp_path / "broken") == outcome(tmp_path / "whole")
+
+
 def test_interim_evaluations_score_the_target_and_leave_training_as_it_was(tmp_path):
     more = {"interim_steps": 256, "interim_tasks": {"long": {"song_rows": 5}}}
     train(run_dir=tmp_path / "with", **SMALL, **more, target={"bpm": 600, "can_fail": False})

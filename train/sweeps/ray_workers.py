@@ -1,6 +1,7 @@
 """Running trials on a Ray cluster. Files travel with the tasks, so no disk need be shared."""
 
 import json
+import logging
 import shutil
 import tempfile
 from collections import deque
@@ -57,7 +58,7 @@ def connected(address: str) -> Iterator[None]:
         yield
         return
     try:
-        ray.init(address, logging_level="error", log_to_driver=False)
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise UserError(f"cannot reach Ray at {address}: {error}") from None
     try:

@@ -86,7 +86,7 @@ def heat_map(groups: Sequence[Group], metric: str, down: str, across: str) -> by
     groups = [group for group in groups if group.point.keys() >= {down, across}]
     row_of, column_of = (_bins([group.point[axis] for group in groups]) for axis in (down, across))
     rows, columns = (list(dict.fromkeys(bins.values())) for bins in (row_of, column_of))
-    scores = defaultdict(list)
+    scores: dict[tuple[int, int], list[float]] = defaultdict(list)
     for group in groups:
         row, column = row_of[repr(group.point[down])], column_of[repr(group.point[across])]
         scores[rows.index(row), columns.index(column)] += group.scores(metric)
@@ -99,10 +99,10 @@ def heat_map(groups: Sequence[Group], metric: str, down: str, across: str) -> by
     axes = figure.subplots()
     image = axes.imshow(cells, aspect="auto")
     figure.colorbar(image)
-    for row, column in scores:
-        value = cells[row, column]
-        colour = "black" if image.norm(value) > 0.6 else "white"
-        axes.text(column, row, f"{value:.3g}", ha="center", va="center", color=colour, fontsize=9)
+    bright = np.nanmin(cells) + 0.6 * (np.nanmax(cells) - np.nanmin(cells))
+    for y, x in scores:
+        colour = "black" if cells[y, x] > bright else "white"
+        axes.text(x, y, f"{cells[y, x]:.3g}", ha="center", va="center", color=colour, fontsize=9)
     axes.set_xticks(range(len(columns)), columns, parse_math=False, rotation=30, ha="right")
     axes.set_yticks(range(len(rows)), rows, parse_math=False)
     axes.set_xlabel(across, parse_math=False)

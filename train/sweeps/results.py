@@ -114,7 +114,7 @@ def _runs_as_trials(path: Path) -> list[dict[str, Any]]:
 
 
 def _dotted(config: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in config.items():
         table = isinstance(value, dict)
         flat |= {f"{name}.{key}": own for key, own in value.items()} if table else {name: value}

@@ -8,6 +8,7 @@ from typing import Any
 
 from endless_hero.checks import (
     Choice,
+    Kind,
     Number,
     Table,
     Text,
@@ -24,7 +25,7 @@ from endless_hero.train.toml_files import blaming, read_toml
 SWEEP_FILE_FORMAT = 1
 MAX_TRIALS = 10_000
 _SEED = Whole(0, 2**63 - 1)
-_PLAIN_KEYS = {
+_PLAIN_KEYS: dict[str, Kind] = {
     "search": Choice(("grid", "random")),
     "points": Whole(1, MAX_TRIALS),
     "search_seed": _SEED,
