@@ -75,7 +75,11 @@ def encode_gif(pictures: Iterable[Frame], seconds: float, scale: float = 1.0) ->
     images = [image.resize(size, Image.Resampling.BOX) for image in images]
     # One palette for all frames, so that only what moves is stored again.
     sample = Image.fromarray(np.vstack(list(map(np.asarray, images[:: max(1, len(images) // 16)]))))
-    palette = sample.quantize(255, Image.Quantize.FASTOCTREE)
+    # The octree keeps the few bright pixels true, and the median cut keeps dark gradients smooth.
+    bright = sample.quantize(160, Image.Quantize.FASTOCTREE)
+    dark = images[0].quantize(95, Image.Quantize.MEDIANCUT)
+    palette = Image.new("P", (1, 1))
+    palette.putpalette((bright.getpalette() or []) + (dark.getpalette() or []))
     images = [image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images]
     durations = [round(1000 * stride / rate)] * (len(images) - 1) + [LAST_FRAME_MS]
     gif = io.BytesIO()

@@ -88,14 +88,18 @@ def draw_highway(canvas: Canvas, screen: Any, game: Any, live: Live) -> None:
         canvas.hairline(DIVIDER, _place(edge, NEAR_END), _place(edge, FAR_END))
     glide = 0 if game["terminated"] or game["truncated"] else min(1, live.ahead)
     _draw_tails(canvas, screen, glide)
+    distances = screen["distance"][: screen["rows"]].tolist()
+    depths = [max(NEAR_END, (distance - glide) / highway) for distance in distances]
     canvas.box((210, 206, 236), _place(LANES / 2, 0), LANES * LANE_WIDTH, 4)
+    for row, depth in enumerate(depths):
+        _draw_bar(canvas, int(screen["bar"][row]), depth)
     for lane in range(lanes):
         pieces.draw_fret(canvas, _place(lane + 0.5, 0), lane, bool(live.held >> lane & 1))
     for lane, key in enumerate(live.keys[:lanes]):
         canvas.text(key, _place(lane + 0.5, -0.042), 22, (214, 208, 240), room=LANE_WIDTH)
-    for row in reversed(range(screen["rows"])):
-        depth = max(NEAR_END, (int(screen["distance"][row]) - glide) / highway)
-        _draw_row(canvas, screen, row, depth)
+    _draw_miss(canvas, live.since_miss)
+    for row in reversed(range(len(depths))):
+        _draw_cells(canvas, screen, row, depths[row])
     _draw_strikes(canvas, game, live)
 
 
@@ -139,14 +143,18 @@ def _draw_tails(canvas: Canvas, screen: Any, glide: float) -> None:
             canvas.polygon(shade, _strip(middle - half, middle + half, near, far))
 
 
-def _draw_row(canvas: Canvas, screen: Any, row: int, depth: float) -> None:
-    bar, notes, seen = (int(screen[name][row]) for name in ("bar", "notes", "seen"))
+def _draw_bar(canvas: Canvas, bar: int, depth: float) -> None:
     scale, colour = _scale(depth), palette.LIT_BARS[bar][:3]
     thickness = (2.5 if bar == PLAIN_BAR else 5) * scale
     canvas.box(colour, _place(LANES / 2, depth), LANES * LANE_WIDTH * scale, thickness)
     if bar in BAR_LABELS:
         x, y = _place(LANES, depth)
         canvas.text(BAR_LABELS[bar], (x + 9, y), 16, colour, "midleft")
+
+
+def _draw_cells(canvas: Canvas, screen: Any, row: int, depth: float) -> None:
+    bar, notes, seen = (int(screen[name][row]) for name in ("bar", "notes", "seen"))
+    scale, colour = _scale(depth), palette.LIT_BARS[bar][:3]
     for lane in range(screen["lanes"]):
         centre = _place(lane + 0.5, depth)
         if notes >> lane & 1:
@@ -174,9 +182,12 @@ def _draw_strikes(canvas: Canvas, game: Any, live: Live) -> None:
             pieces.draw_flame(canvas, _place(lane + 0.5, 0), lane, hit_age)
         if wrong_age < 1 and game["wrong_lanes"] >> lane & 1:
             pieces.draw_cross(canvas, _place(lane + 0.5, 0))
-    if live.since_miss < MISS_SECONDS:
-        # It names no lane: in echo and mystery the note that was missed is asked for again.
-        age = round(8 * live.since_miss / MISS_SECONDS) / 8
+
+
+def _draw_miss(canvas: Canvas, seconds_ago: float) -> None:
+    """It names no lane: in echo and mystery the note that was missed is asked for again."""
+    if seconds_ago < MISS_SECONDS:
+        age = round(8 * seconds_ago / MISS_SECONDS) / 8
         _flash_frets(canvas, pieces.WRONG, age)
         for shade, drop in (BLACK, 2), (blend(pieces.WRONG, WHITE, 0.3 * (1 - age)), 0):
             place = WIDTH / 2, STRIKE_Y - 42 - 14 * age + drop

@@ -10,7 +10,7 @@ from endless_hero.play.match import Match
 from endless_hero.play.sound import Speaker
 
 COUNTS, COUNT_SECONDS = 3, 0.6
-PULL = 0.05  # the share of its gap to the audio that the clock closes in a frame
+PULL_SECONDS = 0.25  # the clock closes most of its gap to the audio in this time
 LOST_SECONDS = 0.25  # past this gap, the audio is moved to the clock instead
 
 
@@ -90,7 +90,8 @@ class Conductor:
         wanted = self.match.soundtrack.audio_time(now - self._zero + self.latency_ms / 1000)
         heard = self._speaker.music_position()
         if heard is not None and abs(heard - wanted) < LOST_SECONDS:
-            self._zero -= PULL * (heard - wanted)
+            elapsed = max(0, now - self._zero - self.seconds)
+            self._zero -= (heard - wanted) * (1 - math.exp(-elapsed / PULL_SECONDS))
         elif 0 <= wanted < self._speaker.music_seconds - LOST_SECONDS:
             self._speaker.play_music(wanted)
         elif heard is not None:

@@ -27,7 +27,7 @@ class Entry:
         return setup.changed(song=self.option, **harder)
 
 
-GENERATED = Entry("Generated", None, "Made from the seed. Start with --songs DIR for your own.")
+GENERATED = Entry("Generated", None, "Made from the seed. The flag --songs adds a library.")
 
 
 @dataclass(frozen=True)

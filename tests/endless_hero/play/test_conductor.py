@@ -61,7 +61,8 @@ def test_a_slow_frame_leaves_the_notes_in_time_with_the_audio(latency_ms):
 
 def test_the_notes_follow_a_sound_card_whose_clock_drifts():
     conductor, seat = conduct(ear := Ear(music_seconds=60, speed=1.02))
-    frames(conductor, ear, 600)
+    frames(conductor, ear, 480)
+    frames(conductor, ear, 1, seconds=2)
     assert seat.seconds > 10.15 and len(ear.starts) == 1
     assert ear.music_position() == pytest.approx(seat.seconds - 0.5, abs=0.025)
 

@@ -9,6 +9,7 @@ from endless_hero import replay
 from endless_hero.checks import UserError
 from endless_hero.picture.canvas import Canvas
 from endless_hero.picture.pieces import draw_fret, draw_gem
+from endless_hero.play import app
 from endless_hero.play.settings import Settings, load_settings
 from endless_hero.play.setup import Setup
 from endless_hero.play.sound import Speaker
@@ -158,6 +159,16 @@ def test_restart_and_the_page_keys_begin_again_and_keep_the_game_that_was_left(h
     hand.frame()
     hand.tap("r")
     assert not replay.score(saved(hand)[0])["finished"]
+
+
+def test_closing_the_window_keeps_the_game_in_play(hand):
+    hand.start(**ALL_GREEN)
+    hand.until(71)
+    hand.tap("a")
+    hand.frame()
+    hand.post(pygame.QUIT)
+    app.run(None, hand.scene)
+    assert replay.score(saved(hand)[0])["score"] == 10
 
 
 def test_the_page_keys_move_a_named_song_seed(hand):
