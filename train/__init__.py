@@ -5,11 +5,21 @@ from typing import Any
 
 from endless_hero.train.config import TrainConfig
 from endless_hero.train.evaluation import evaluate
+from endless_hero.train.generalization.running import generalize, generalize_runs
 from endless_hero.train.memory_profile import profile
 from endless_hero.train.sweeps.reporting import report
 from endless_hero.train.sweeps.running import sweep
 
-__all__ = ["TrainConfig", "evaluate", "profile", "report", "sweep", "train"]
+__all__ = [
+    "TrainConfig",
+    "evaluate",
+    "generalize",
+    "generalize_runs",
+    "profile",
+    "report",
+    "sweep",
+    "train",
+]
 
 
 def train(

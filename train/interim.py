@@ -7,16 +7,20 @@ from typing import Any
 
 import torch
 
-from endless_hero.checks import Table, UserError, check
+from endless_hero.checks import Table, check
+from endless_hero.control import set_options
 from endless_hero.policy import Policy
 from endless_hero.train.agents import AgentPolicy, AnyAgent
 from endless_hero.train.config import TrainConfig
 from endless_hero.train.evaluation import evaluate_task
-from endless_hero.train.games import Games, Task, make_games
+from endless_hero.train.games import Games, make_games
 from endless_hero.train.players import Player
+from endless_hero.train.toml_files import blaming
+from endless_hero.train.variations import score_variations
 
 # Far below the closing table's, as an endless agent would spend longer on tests than on training.
 INTERIM_CAP = 2_000
+HEADLINES = ("accuracy", "progress", "success", "return")
 DEFAULT_EVALUATIONS, SHORTEST_DEFAULT_GAP = 10, 10_000
 
 
@@ -39,20 +43,14 @@ class InterimEvaluation:
         )
         options = {**config.options, **target}
         options.pop("song_seed", None)
-        self._tasks = {"target": self._checked("target", options)}
-        for name, own in config.interim_tasks.items():
-            key = f"interim_tasks.{name}"
-            self._tasks[name] = self._checked(key, options | check(key, own, Table()))
-
-    def _checked(self, key: str, options: Mapping[str, Any]) -> Task:
-        task = dataclasses.replace(self._config.task, options=options)
-        if task.is_ours:
-            try:
-                with closing(make_games(task, 1).envs):
-                    pass
-            except UserError as error:
-                raise UserError(f"{key}: {error}") from None
-        return task
+        self._target = dataclasses.replace(config.task, options=options)
+        if self._target.is_ours:
+            with blaming("target"):
+                games = make_games(self._target, 1)
+            with closing(games.envs):
+                for name, own in config.interim_tasks.items():
+                    with blaming(f"interim_tasks.{name}"):
+                        set_options(games.envs, check("it", own, Table()))
 
     def is_due(self, row: Mapping[str, float], last_step: int, episodes: int) -> bool:
         """After the update that wrote this row, in a run that has now played so many episodes."""
@@ -65,14 +63,14 @@ class InterimEvaluation:
         if not config.interim_episodes:
             return {}
         player, device = _Learner(self._agent.eval()), self._agent.device
+        budget = config.interim_episodes, config.seed, INTERIM_CAP
         with torch.random.fork_rng([device] if device.type == "cuda" else []):
-            results = {
-                name: evaluate_task(player, task, config.interim_episodes, config.seed, INTERIM_CAP)
-                for name, task in self._tasks.items()
-            }
+            target = evaluate_task(player, self._target, *budget)["means"]
+            others = score_variations(player, self._target, config.interim_tasks, *budget)
         self._agent.train()
-        return {
-            f"eval/{name}/{key}": value
-            for name, result in results.items()
-            for key, value in result["means"].items()
+        return {f"eval/target/{key}": value for key, value in target.items()} | {
+            f"eval/{name}/{key}": means[key]
+            for name, means in others.items()
+            for key in HEADLINES
+            if key in means
         }

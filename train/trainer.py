@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,16 @@ from endless_hero.train.seeds import Purpose, derive_seed
 
 MAX_ROLLOUT_BYTES = 2**33
 CENTRING_UPDATES = 100  # about how many recent rollouts the mean observation is taken over
+
+
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """A dead unit's momentum decays to numbers so small that a CPU is ten times slower on them."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 class Trainer:
@@ -77,7 +88,8 @@ class Trainer:
     def iterate(self) -> dict[str, float]:
         """Collect one rollout and learn from it. Returns the metrics of all ranks."""
         rollout, results = self.collector.collect(self.step)
-        learning = self.learner.update(rollout, self.share_done)
+        with _without_denormals():
+            learning = self.learner.update(rollout, self.share_done)
         self._recentre(rollout.inputs.observations[-1])
         self.step += rollout.log_probs.numel() * self._ranks.count
 

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from collections.abc import Collection
 from typing import Any
 
 from endless_hero.checks import Flag, Number, Table, Whole
@@ -10,7 +11,7 @@ from endless_hero.cli.output import PRIVILEGED, figure_text, print_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from endless_hero.train.config import PRESETS, SETTINGS
+    from endless_hero.train.config import PRESETS
 
     parser.add_argument(
         "source",
@@ -20,7 +21,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--run-dir", metavar="DIR", help="Default: a new folder under runs/.")
     parser.add_argument("--resume", action="store_true", help="Go on with the run in --run-dir.")
+    add_settings(parser)
+
+
+def add_settings(parser: argparse.ArgumentParser, leave_out: Collection[str] = ()) -> None:
+    from endless_hero.train.config import SETTINGS
+
     for name, setting in SETTINGS.items():
+        if name in leave_out:
+            continue
         kind, flag = setting["kind"], f"--{name.replace('_', '-')}"
         doc = f"{setting['doc']} Default: {default_text(name, setting)}."
         if isinstance(kind, Table):

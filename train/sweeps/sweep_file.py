@@ -68,7 +68,7 @@ def _trials(document: Mapping[str, Any], folder: Path) -> Iterator[Trial]:
     kind = "train" if "train" in document else "eval"
     with blaming(kind):
         base = _laid_over({}, check(kind, document[kind], Table()), kind, folder)
-    seeds = _seeds(document.get("seeds", [base.get("seed", 0)]))
+    seeds = check_seeds(document.get("seeds", [base.get("seed", 0)]))
     shared_axes = read_axes("axes", document.get("axes", {}))
     arms = check("arms", document.get("arms", {}), Table())
     for arm, table in (arms or {"": {}}).items():
@@ -89,7 +89,7 @@ def _trials(document: Mapping[str, Any], folder: Path) -> Iterator[Trial]:
                 yield Trial(kind, ({"arm": arm} if arms else {}) | point, settings | {"seed": seed})
 
 
-def _seeds(seeds: Any) -> list[int]:
+def check_seeds(seeds: Any) -> list[int]:
     if not isinstance(seeds, list) or not seeds:
         raise UserError(f"seeds must be a list of one or more whole numbers, not {seeds!r}")
     if len({check("each of seeds", seed, _SEED) for seed in seeds}) < len(seeds):

@@ -1,0 +1,59 @@
+"""Train on looks of levels 0 and 1 and test on levels 2, 3 and 4, or test existing runs."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from endless_hero.checks import UserError
+from endless_hero.cli.output import print_table
+from endless_hero.cli.sweep import add_workers, exit_code
+from endless_hero.cli.train import add_settings
+
+__all__ = ["add_arguments", "exit_code", "run", "show"]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "sources",
+        nargs="*",
+        metavar="PRESET|FILE.toml|RUN",
+        help="What to train (default: the preset looks), or one or more runs to test.",
+    )
+    parser.add_argument("--algo", nargs="+", metavar="NAME", help="Learners to compare.")
+    parser.add_argument(
+        "--seeds", "--seed", nargs="+", type=int, metavar="N", help="Default: 0 1 2."
+    )
+    parser.add_argument("--episodes", type=int, metavar="N", help="For each look. Default: 3.")
+    add_workers(parser, "sweeps/generalize, or RUN/generalization")
+    add_settings(
+        parser, leave_out=("algo", "seed", "episodes", "interim_episodes", "interim_tasks")
+    )
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    from endless_hero.train import generalize, generalize_runs
+    from endless_hero.train.config import PRESETS, SETTINGS
+
+    names = (*SETTINGS, "seeds", "workers", "ray")
+    given = {name: value for name in names if (value := getattr(args, name, None)) is not None}
+    if any(source not in PRESETS and Path(source).is_dir() for source in args.sources):
+        if extra := given.keys() - {"options", "episodes"}:
+            raise UserError(
+                f"runs that exist are only tested, so {', '.join(sorted(extra))} cannot apply"
+            )
+        return generalize_runs(args.sources, args.dir, **given)
+    if len(args.sources) > 1:
+        raise UserError("give one preset or file, or else run folders")
+    renamed = {"algo": "algos", "episodes": "interim_episodes"}
+    given = {renamed.get(name, name): value for name, value in given.items()}
+    return generalize(next(iter(args.sources), None), args.dir, **given)
+
+
+def show(result: dict[str, Any]) -> None:
+    from endless_hero.train.generalization.reporting import table_text
+
+    print(f"The median {result['metric']} over seeds, and its quartiles:")
+    print_table(*table_text(result))
+    for failure in result["failures"]:
+        print(f"Failed: {failure}")
+    print(f"Report: {result['files'][0]}")
