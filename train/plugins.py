@@ -8,7 +8,7 @@ from typing import Any
 from endless_hero.checks import UserError, suggest
 
 
-def build(what: str, name: str, built_in: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+def build(what: str, name: str, built_in: Mapping[str, Any], /, *args: Any, **kwargs: Any) -> Any:
     factory = built_in.get(name.lower()) or _load(what, name, built_in)
     signature = inspect.signature(factory)
     try:

@@ -11,7 +11,7 @@ TEXT = 'model = "lstm"  # café\n\n[options]\nsong_rows = [4, 8]\n'
 def test_every_preset_takes_a_step(preset):
     learner = trainer(**read_source(preset) | {"num_envs": 2, "rollout_steps": 2})
     assert learner.iterate()["step"] == 4
-    assert (learner.agent.truth is not None) == (
+    assert (learner.config.ground_truth_weight > 0) == (
         "ground_truth" in PRESETS[preset].read_text().split("\n\n")[0]
     )
 

@@ -1,6 +1,7 @@
 """A real Ray cluster of two nodes on loopback."""
 
 import json
+import secrets
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,9 @@ from endless_hero.train import evaluate, sweep
 @pytest.fixture
 def address(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("PYTHONPATH", CHILD_ENV["PYTHONPATH"])
+    monkeypatch.setenv(
+        "RAY_AUTH_TOKEN", secrets.token_hex()
+    )  # or Ray writes one in the home folder
     cluster = pytest.importorskip("ray.cluster_utils").Cluster()
     try:
         for node in ("head", "second"):
