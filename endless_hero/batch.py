@@ -1,7 +1,7 @@
 """A batch of games in arrays, with each game's options. Both Gymnasium envs are views of one."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
+from endless_hero import state
 from endless_hero.checks import UserError, Whole, check
 from endless_hero.engine import episodes, painters, palette
 from endless_hero.engine.kernels import play_frames, play_vectors
@@ -96,6 +97,7 @@ class Batch:
     def bind(self) -> None:
         """Point the kernels at the arrays, and the games at their songs and looks."""
         self.frame_rates = self.games["rules"]["steps_per_second"]
+        self.extras = self.drawn  # what games' infos gain at a reset and on the last step
         self._beginners = np.empty(self.count, np.int64)
         self._arts = np.zeros(self.count, np.int64)
         self._costumes: dict[int, Costume] = {}
@@ -157,12 +159,18 @@ class Batch:
         bound = ("_pool", "_kernel", "_arguments", "_by_screens", "_costumes")
         return {**self.__dict__, **dict.fromkeys(bound)}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        self.__dict__.update(attributes)
         # numba dispatches slowly on a dtype that is equal to the one it knows, but a copy of it.
         self.games, self.streams = self.games.view(GAME), self.streams.view(STREAM)
         self._upcoming = self._upcoming.view(RULES)
         self.bind()
+
+    def get_state(self) -> dict[str, np.ndarray]:
+        return state.get_state(self)
+
+    def set_state(self, saved: Mapping[str, np.ndarray]) -> None:
+        state.set_state(self, saved)
 
     def close(self) -> None:
         if self._pool is not None:

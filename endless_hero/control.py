@@ -27,11 +27,11 @@ def set_options(env: Any, options: Mapping[str, Any] | Sequence[Any], mask: Any 
             inner.set_options(own)
     elif isinstance(inner, gym.vector.SyncVectorEnv | gym.vector.AsyncVectorEnv):
         _require_ours(env, inner.call("has_wrapper_attr", "base_options"))
-        chosen = _check_for_workers(inner.get_attr("base_options"), options, mask)
+        chosen = _check_for_workers(inner, options, mask)
         inner.set_attr("next_options", [chosen.get(index) for index in range(inner.num_envs)])
     else:  # a Stable-Baselines3 VecEnv, or not ours at all
         _require_ours(env, [hasattr(inner, "env_method") and inner.has_attr("base_options")])
-        for index, own in _check_for_workers(inner.get_attr("base_options"), options, mask).items():
+        for index, own in _check_for_workers(inner, options, mask).items():
             inner.env_method("set_options", own, indices=[index])
 
 
@@ -40,14 +40,14 @@ def _require_ours(env: Any, ours: Sequence[bool]) -> None:
         raise UserError(f"set_options needs an Endless Hero env, not {env!r}")
 
 
-def _check_for_workers(
-    bases: Sequence[Mapping[str, Any]], options: Any, mask: Any
-) -> dict[int, Any]:
+def _check_for_workers(envs: Any, options: Any, mask: Any) -> dict[int, Any]:
+    from endless_hero.duel.options import check_duel_options
     from endless_hero.plan import make_plan
 
+    bases, duels = envs.get_attr("base_options"), envs.get_attr("is_duel")
     chosen = options_by_game(options, mask, len(bases))
     for index, own in chosen.items():
-        make_plan(bases[index], own)
+        make_plan(bases[index], check_duel_options(own) if duels[index] else own)
     return chosen
 
 

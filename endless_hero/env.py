@@ -1,13 +1,13 @@
 """One game as a Gymnasium env: a batch of one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from endless_hero import spaces, state
+from endless_hero import spaces
 from endless_hero.batch import Batch, check_seed
 from endless_hero.engine.records import BEGIN
 from endless_hero.info import SingleReport
@@ -22,7 +22,8 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
     """Keyword arguments other than the named ones are reset options: see `options.Options`."""
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 20}  # noqa: RUF012
-    _renderer_type = Renderer
+    _renderer_type: Callable[[Any, str | None], Renderer] = Renderer
+    is_duel = False  # a duel takes fewer options
 
     def __init__(
         self,
@@ -76,7 +77,7 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
         self._commands[0] = command
         observations = batch.empty_observations()
         batch.play(self._commands, self._report.array, observations)
-        reward, terminated, truncated, info = self._report.read(batch.drawn)
+        reward, terminated, truncated, info = self._report.read(batch.extras)
         self._playing = not (terminated or truncated)
         return observations[0], reward, terminated, truncated, info
 
@@ -115,10 +116,10 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
 
     def get_state(self) -> dict[str, np.ndarray]:
         """The game, its options and its random streams, as plain arrays."""
-        return state.get_state(self.batch)
+        return self.batch.get_state()
 
     def set_state(self, saved: Mapping[str, np.ndarray]) -> np.ndarray:
         """Restore what `get_state` returned, and return the observation of that moment."""
-        state.set_state(self.batch, saved)
+        self.batch.set_state(saved)
         self._playing = not self.batch.over[0]
         return self.batch.observe(self.batch.empty_observations())[0]

@@ -16,6 +16,10 @@ ENV_IDS: dict[str, dict[str, str | bool]] = {
 
 # The paper's game has spaces of its own, so it stands apart from the ids that share theirs.
 PAPER_ID = "GymHero-v0"
+# So do duels, which add gauges and a button.
+DUEL_IDS: dict[str, dict[str, str | bool]] = {
+    f"Duel{env_id}": dict(ENV_IDS[env_id]) for env_id in ("Hero-v0", "BlindHero-v0")
+}
 
 
 def register_envs() -> None:
@@ -31,6 +35,18 @@ def register_envs() -> None:
             vector_entry_point="endless_hero.vector_env:HeroVectorEnv",
             kwargs=dict(presets),
         )
+    for env_id, presets in DUEL_IDS.items():
+        gym.register(  # in train, since an opponent may be a run
+            env_id,
+            entry_point="endless_hero.train.duels.envs:DuelEnv",
+            vector_entry_point="endless_hero.train.duels.envs:DuelVectorEnv",
+            kwargs=dict(presets),
+        )
+
+
+def is_duel_id(env_id: str) -> bool:
+    name = env_id.removeprefix("endless_hero:")
+    return name in DUEL_IDS or f"{name}-v0" in DUEL_IDS
 
 
 def is_paper_id(env_id: str) -> bool:
@@ -43,4 +59,5 @@ def id_presets(env_id: str) -> dict[str, str | bool] | None:
     name = env_id.removeprefix("endless_hero:")
     if is_paper_id(env_id):
         return {"mode": "hero", "endless": False}
-    return ENV_IDS.get(name) or ENV_IDS.get(f"{name}-v0")
+    ids = ENV_IDS | DUEL_IDS
+    return ids.get(name) or ids.get(f"{name}-v0")

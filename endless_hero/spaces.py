@@ -8,7 +8,6 @@ from gymnasium import spaces
 
 from endless_hero.checks import Choice, UserError, Whole, check
 from endless_hero.engine.episodes import pack_strikes
-from endless_hero.engine.records import LANE_FLAGS
 from endless_hero.engine.vectors import VECTOR_SIZE
 from endless_hero.options import LANES, OBS_TYPES
 
@@ -16,7 +15,9 @@ ACTION_TYPES = Choice(("multi_discrete", "multi_binary", "discrete"))
 # Below 32 pixels, rows one step apart would share a scanline and a note would not cover its bar.
 OBS_SIZES = Whole(32, 1_024)
 DEFAULT_OBS_SIZE = 84
-_COUNTS = {3: "three", 4: "four", 5: "five"}
+_COUNTS = {3: "three", 4: "four", 5: "five", 6: "six"}
+# Spells a set as entries of 0 or 1. After the lanes comes a duel's attack.
+_FLAGS = np.arange(2 << LANES)[:, None] >> np.arange(LANES + 1) & 1
 
 
 def make_vector_space() -> spaces.Box:
@@ -86,7 +87,7 @@ class ActionReader:
                 f"not {values.dtype} of shape {values.shape}"
             )
         if kind == "f":  # what is not a small whole number becomes -1, and is refused below
-            whole = np.where((values == values.round()) & (abs(values) < 32), values, -1)
+            whole = np.where((values == values.round()) & (abs(values) < 64), values, -1)
         whole, bits = np.ascontiguousarray(whole, np.int64), self._lanes if discrete else 1
         if not pack_strikes(whole[:, None] if discrete else whole, strikes, bits):
             game = np.argwhere(whole >> bits)[0, 0]
@@ -99,4 +100,4 @@ def actions_of_lanes(lanes: np.ndarray, space: Any) -> np.ndarray:
     """Sets of lanes as a batch of actions from one game's action space."""
     if isinstance(space, spaces.Discrete):
         return lanes.astype(space.dtype)
-    return LANE_FLAGS[lanes, : space.shape[0]].astype(space.dtype)
+    return _FLAGS[lanes, : space.shape[0]].astype(space.dtype)

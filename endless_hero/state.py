@@ -5,17 +5,19 @@ import json
 import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from endless_hero.batch import Batch
 from endless_hero.checks import UserError
 from endless_hero.gym_hero import options as paper
 from endless_hero.options import DIFFICULTIES
 from endless_hero.plan import plan_of
 from endless_hero.songs import Notes, Section, Song, SongError
 from endless_hero.timetable import Timetable, timetable
+
+if TYPE_CHECKING:
+    from endless_hero.batch import Batch
 
 STATE_VERSION = 1
 _SONG = "loaded song"
@@ -28,11 +30,11 @@ def _columns(records: np.ndarray, name: str) -> Iterator[tuple[str, np.ndarray]]
         yield from _columns(records[field], f"{name}.{field}")
 
 
-def _views(batch: Batch) -> dict[str, np.ndarray]:
+def _views(batch: "Batch") -> dict[str, np.ndarray]:
     return dict(_columns(batch.games, "game")) | dict(_columns(batch.streams, "stream"))
 
 
-def _as_bytes(document: Any, default: Any = None) -> np.ndarray:
+def as_bytes(document: Any, default: Any = None) -> np.ndarray:
     return np.frombuffer(json.dumps(document, default=default).encode(), np.uint8).copy()
 
 
@@ -69,7 +71,7 @@ def _checksum(state: Mapping[str, np.ndarray]) -> int:
     return checksum
 
 
-def get_state(batch: Batch) -> dict[str, np.ndarray]:
+def get_state(batch: "Batch") -> dict[str, np.ndarray]:
     batch.require_reset()
     plans = {id(plan): plan for plan in batch.plans}
     numbers = {key: number for number, key in enumerate(plans)}
@@ -81,19 +83,29 @@ def get_state(batch: Batch) -> dict[str, np.ndarray]:
     }
     state = {key: view.copy() for key, view in _views(batch).items()}
     state["game.rules.chart"][:] = 0  # an address
-    state["version"] = np.array(STATE_VERSION)
     state["plan"] = np.array([numbers[id(plan)] for plan in batch.plans])
     # A song that was named by its path is stored as that, and one that came loaded is kept whole.
     loaded: dict[Song, int] = {}
-    state["options"] = _as_bytes(
-        options, lambda song: {_SONG: loaded.setdefault(song, len(loaded))}
-    )
-    state["loaded_songs"] = _as_bytes(list(map(_song_document, loaded)))
-    state["checksum"] = np.array(_checksum(state))
-    return state
+    state["options"] = as_bytes(options, lambda song: {_SONG: loaded.setdefault(song, len(loaded))})
+    state["loaded_songs"] = as_bytes(list(map(_song_document, loaded)))
+    return sealed(state)
 
 
-def set_state(batch: Batch, state: Mapping[str, np.ndarray]) -> None:
+def nested(prefix: str, state: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A state as a part of a larger one."""
+    return {prefix + key: array for key, array in state.items()}
+
+
+def part(prefix: str, state: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {key.removeprefix(prefix): state[key] for key in state if key.startswith(prefix)}
+
+
+def sealed(state: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    state = state | {"version": np.array(STATE_VERSION)}
+    return state | {"checksum": np.array(_checksum(state))}
+
+
+def check_seal(state: Mapping[str, np.ndarray]) -> None:
     if not isinstance(state, Mapping) or not {"version", "checksum"} <= state.keys():
         raise UserError("a state must be the dict of arrays that get_state returned")
     if not np.array_equal(state["version"], STATE_VERSION):
@@ -103,6 +115,12 @@ def set_state(batch: Batch, state: Mapping[str, np.ndarray]) -> None:
     # Compiled code trusts every field, so only a state that the engine itself made may enter.
     if not np.array_equal(state["checksum"], _checksum(state)):
         raise UserError("the state was changed or damaged after get_state: its checksum is wrong")
+
+
+def set_state(batch: "Batch", state: Mapping[str, np.ndarray]) -> None:
+    check_seal(state)
+    if "plan" not in state:
+        raise UserError("the state is of a duel, but the env is a solo game")
     if len(state["plan"]) != batch.count:
         raise UserError(
             f"the state holds {len(state['plan'])} games, but the env has {batch.count}"
@@ -128,7 +146,7 @@ def set_state(batch: Batch, state: Mapping[str, np.ndarray]) -> None:
 
 
 def _read_options(state: Mapping[str, np.ndarray]) -> dict[str, Any]:
-    documents = json.loads(np.asarray(state.get("loaded_songs", _as_bytes([]))).tobytes())
+    documents = json.loads(np.asarray(state.get("loaded_songs", as_bytes([]))).tobytes())
     loaded = list(map(_song_of_document, documents))
     return json.loads(
         np.asarray(state["options"]).tobytes(),
@@ -141,7 +159,7 @@ def _with_tuples(named: dict[str, Any]) -> dict[str, Any]:
 
 
 def _notes_in_play(
-    batch: Batch, state: Mapping[str, np.ndarray], game: int, source: str | Song, checksum: int
+    batch: "Batch", state: Mapping[str, np.ndarray], game: int, source: str | Song, checksum: int
 ) -> Timetable:
     song = batch.shelf.load(source)
     if isinstance(song, Song):

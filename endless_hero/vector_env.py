@@ -1,7 +1,7 @@
 """The batched engine as a Gymnasium vector env."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -10,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from endless_hero import spaces, state
+from endless_hero import spaces
 from endless_hero.batch import Batch, check_seed
 from endless_hero.checks import Choice, Flag, UserError, check
 from endless_hero.control import check_mask, options_by_game
@@ -31,7 +31,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
     """Game i of a batch seeded s plays exactly as a `HeroEnv` seeded s + i."""
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES)}  # noqa: RUF012
-    _renderer_type = Renderer
+    _renderer_type: Callable[[Any, str | None], Renderer] = Renderer
 
     def __init__(
         self,
@@ -114,7 +114,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         self.metadata["render_fps"] = self._renderer.frame_rate
         if self.render_mode == "human":
             self.render()
-        return observations, batch_info(reports, self.batch.drawn)
+        return observations, batch_info(reports, self.batch.extras)
 
     def step(self, actions: Any) -> Step:
         batch = self.batch
@@ -135,7 +135,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
             and (ended := terminated | truncated).any()
         ):
             final = self._restart(ended, reports, observations)
-        info = batch_info(reports, batch.drawn)
+        info = batch_info(reports, batch.extras)
         info.update(final)
         if self.render_mode == "human":
             self.render()
@@ -147,7 +147,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         """Replace the ended games' reports and observations with new episodes'. Return the old."""
         final_reports = np.zeros_like(reports)
         final_reports[ended] = reports[ended]
-        final_info = batch_info(final_reports, self.batch.drawn)
+        final_info = batch_info(final_reports, self.batch.extras)
         final_observations = np.full(self.num_envs, None, object)
         for index in np.flatnonzero(ended):
             final_observations[index] = observations[index].copy()
@@ -188,11 +188,11 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
 
     def get_state(self) -> dict[str, np.ndarray]:
         """The games, their options and their random streams, as plain arrays."""
-        return state.get_state(self.batch)
+        return self.batch.get_state()
 
     def set_state(self, saved: Mapping[str, np.ndarray]) -> np.ndarray:
         """Restore what `get_state` returned, and return the observations of that moment."""
-        state.set_state(self.batch, saved)
+        self.batch.set_state(saved)
         return self.batch.observe(self._buffer())
 
     def _buffer(self) -> np.ndarray:

@@ -76,6 +76,7 @@ class Games:
         self.envs = envs
         self.count = envs.num_envs
         self.ours = envs if isinstance(envs, HeroVectorEnv) else None
+        self.is_duel: bool = getattr(envs, "is_duel", False)
         self._reset_options = dict(reset_options)
 
     @property

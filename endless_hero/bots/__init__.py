@@ -1,5 +1,6 @@
 """Scripted players. Each is a `Policy`, built from the vector env that it will play."""
 
+from endless_hero.bots.duelist import Eager, Patient
 from endless_hero.bots.guesser import Guesser
 from endless_hero.bots.reader import Reader
 from endless_hero.bots.simple import Oracle, Random, Silent
@@ -10,6 +11,8 @@ BOTS: dict[str, type] = {
     "guesser": Guesser,
     "random": Random,
     "silent": Silent,
+    "eager": Eager,
+    "patient": Patient,
 }
 
-__all__ = ["BOTS", "Guesser", "Oracle", "Random", "Reader", "Silent"]
+__all__ = ["BOTS", "Eager", "Guesser", "Oracle", "Patient", "Random", "Reader", "Silent"]

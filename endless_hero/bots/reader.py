@@ -43,10 +43,7 @@ class _Mind:
 
     def __init__(self, options: PublicOptions, limit: float) -> None:
         self.options, self._limit = options, limit
-        # Never further up than the highest point from which every row comes down in sight.
-        self.strike_distance = min(
-            options.window + 1, options.highest_curtain or options.highway_steps
-        )
+        self.strike_distance = options.strike_distance
         self.entered = self.answered = 0
         self._time = 0
         self._facts: dict[Hashable, tuple[int, int]] = {}

@@ -35,6 +35,14 @@ class PublicOptions:
     shortest_row_steps: int
     highest_curtain: int
 
+    @property
+    def strike_distance(self) -> int:
+        """Where a row stands when it can first be struck.
+
+        Never further up than the highest point from which every row comes down in sight.
+        """
+        return min(self.window + 1, self.highest_curtain or self.highway_steps)
+
     @classmethod
     def of_game(cls, envs: HeroVectorEnv, index: int) -> "PublicOptions":
         rules = envs.batch.games[index]["rules"]

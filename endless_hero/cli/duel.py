@@ -1,0 +1,69 @@
+"""Play a round robin of duels between bots and runs, and give their win rates."""
+
+import argparse
+from typing import Any
+
+from endless_hero.cli.arguments import add_table, parse_value
+from endless_hero.cli.output import PRIVILEGED, print_table
+from endless_hero.registry import DUEL_IDS
+
+_RECORD = ("won", "drawn", "lost", "win rate", "95% interval")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "players",
+        nargs="+",
+        metavar="RUN|BOT",
+        help="Two or more: run folders, bots (eager, patient, or any other) or module:Class. "
+        "With arguments: '{player=\"patient\", waits_for=4}'.",
+    )
+    parser.add_argument(
+        "--env", default="DuelHero-v0", metavar="ID", help=f"{' (default) or '.join(DUEL_IDS)}."
+    )
+    add_table(parser, "options", "Reset options, for all players.")
+    parser.add_argument(
+        "--games", type=int, default=50, metavar="N", help="For each pair; even. Default: 50."
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="Default: 0.")
+    parser.add_argument(
+        "--obs-type", default="vector", metavar="T", help="For a module:Class. Default: vector."
+    )
+
+
+def run(args: argparse.Namespace) -> dict[str, Any]:
+    from endless_hero.train.duels.round_robin import round_robin
+
+    players = [parse_value(name) if name.startswith("{") else name for name in args.players]
+    settings = {name: getattr(args, name) for name in ("options", "games", "seed", "obs_type")}
+    return round_robin(players, args.env, **settings)
+
+
+def show(result: dict[str, Any]) -> None:
+    from endless_hero.songs.errors import printable
+    from endless_hero.train.figures import describe_options
+
+    task = printable(f"{result['env']} {describe_options(result['options'])}".strip())
+    print(f"{task}, {result['games']:,} games a pair. Win rates are of the decided games.")
+    standings = result["standings"]
+    print_table(
+        ["player", *_RECORD],
+        ([printable(row["player"]) + " *" * row["privileged"], *_cells(row)] for row in standings),
+    )
+    if len(standings) > 2:
+        print_table(
+            ["pair", *_RECORD],
+            (
+                [printable(f"{row['player']} against {row['rival']}"), *_cells(row)]
+                for row in result["pairs"]
+            ),
+        )
+    if any(row["privileged"] for row in standings):
+        print(f"* {PRIVILEGED}")
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    counts = [f"{row[name]:,}" for name in ("wins", "draws", "losses")]
+    if row["win_rate"] is None:
+        return [*counts, "-", "-"]
+    return [*counts, f"{row['win_rate']:.0%}", "{:.0%} to {:.0%}".format(*row["interval"])]

@@ -1,0 +1,1 @@
+"""Duels between named players: the single-agent envs, and round robins."""

@@ -1,0 +1,99 @@
+"""Duels whose rival's side is played by a pool of opponents, who take turns by episode."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from endless_hero import state
+from endless_hero.checks import UserError
+from endless_hero.duel import spaces
+from endless_hero.duel.arena import Arena
+from endless_hero.train.duels.entrants import Entrant, EntrantSource, Seated
+
+MAX_OPPONENTS = 64
+
+Opponents = EntrantSource | Sequence[EntrantSource]
+
+
+class PoolArena(Arena):
+    """A policy plays a whole batch, so an opponent with any duel in hand is shown them all."""
+
+    def __init__(
+        self,
+        count: int,
+        own_spaces: Mapping[str, Any],
+        opponents: Opponents,
+        options: Mapping[str, Any],
+        time_limit: int | None = None,
+        num_threads: int = 1,
+    ) -> None:
+        space = spaces.make_observation_space(own_spaces["obs_type"], own_spaces["obs_size"])
+        sources: Any = opponents if isinstance(opponents, list | tuple) else [opponents]
+        if not 0 < len(sources) <= MAX_OPPONENTS:
+            raise UserError(f"opponents must name 1 to {MAX_OPPONENTS}, not {len(sources):,}")
+        entrants = [Entrant(source, own_spaces) for source in sources]
+        views = {own.shape: own for own in (entrant.observation_space for entrant in entrants)}
+        super().__init__(count, space, list(views.values()), options, time_limit, num_threads)
+        self.names = [entrant.name for entrant in entrants]
+        self._views = [list(views).index(entrant.observation_space.shape) for entrant in entrants]
+        self._opponents = [
+            Seated(entrant, self.rival_views[view], seed)
+            for seed, (entrant, view) in enumerate(zip(entrants, self._views, strict=True))
+        ]
+        # The games that have begun since each opponent last played.
+        self._starts = np.ones((len(entrants), self.count), bool)
+        self._turns = np.zeros(self.count, np.int64)
+
+    def seed(self, index: int, seed: int) -> None:
+        super().seed(index, seed)
+        for opponent in self._opponents if index == 0 else ():
+            opponent.reseed(seed)
+
+    def play(self, commands: np.ndarray, reports: np.ndarray, observations: np.ndarray) -> None:
+        # A step is for every game at once. Anything else only begins some, or draws them.
+        playing = np.bincount(self._turns).nonzero()[0].tolist() if commands[0] >= 0 else []
+        for turn in playing:
+            seen = self.rival_observations[self._views[turn]]
+            presses = self._opponents[turn].presses(seen, self._starts[turn].copy())
+            np.copyto(self.rival_presses, presses, where=self._turns == turn)
+            self._starts[turn] = False
+        super().play(commands, reports, observations)
+        for turn in playing:
+            self._opponents[turn].observe_rewards(self.rival_reports["reward"].copy())
+        if self.extras:
+            self._starts |= reports["at_edge"] & ~reports["ended"]
+            self._take_turns()
+            for game, info in self.extras.items():
+                info["opponent"] = self.names[self._turns[game]]
+
+    def _take_turns(self) -> None:
+        size = len(self._opponents)
+        self._turns = (self.streams["seed"] % size + self.streams["episodes"] - 1) % size
+
+    def get_state(self) -> dict[str, np.ndarray]:
+        saved = super().get_state() | {"starts": self._starts.copy()}
+        pool = [self.names, [opponent.random_state for opponent in self._opponents]]
+        saved["pool"] = state.as_bytes(pool)
+        for turn, opponent in enumerate(self._opponents):
+            if hasattr(opponent.policy, "get_state"):
+                saved |= state.nested(f"opponent.{turn}.", opponent.policy.get_state())
+        return state.sealed(saved)
+
+    def set_state(self, saved: Mapping[str, np.ndarray]) -> None:
+        state.check_seal(saved)
+        if "pool" not in saved:
+            raise UserError("the state is of a solo game, but the env is a duel")
+        names, random_states = json.loads(np.asarray(saved["pool"]).tobytes())
+        if names != self.names:
+            raise UserError(f"the state's opponents are {names}, but the env's are {self.names}")
+        super().set_state(saved)
+        self._starts[:] = saved["starts"]
+        self._take_turns()
+        for turn, opponent in enumerate(self._opponents):
+            opponent.random_state = random_states[turn]
+            if hasattr(opponent.policy, "set_state"):
+                opponent.policy.set_state(state.part(f"opponent.{turn}.", saved))
+            else:  # its memory is lost, so it starts afresh in mid-song
+                self._starts[turn] = True
