@@ -99,7 +99,7 @@ def test_the_dark_lasts_a_second_for_each_step_of_the_rivals_multiplier(hits, se
 def test_nothing_is_earned_against_a_rival_in_the_dark():
     duel = Duel(bpm=300).until_hits(30)
     duel.step(ATTACK, 0)
-    duel.until_hits(65)
+    duel.until_hits(60)
     assert duel.is_dark(SECOND) and not duel.gauge(FIRST, "armed")
 
 
