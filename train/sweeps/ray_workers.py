@@ -53,7 +53,7 @@ def connected(address: str) -> Iterator[None]:
     try:
         import ray
     except ImportError:
-        raise UserError("--ray needs Ray: pip install 'endless-hero[ray]'") from None
+        raise UserError("--ray needs Ray, which is not installed: pip install ray") from None
     if ray.is_initialized():  # the caller's own connection
         yield
         return
