@@ -3,13 +3,22 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 TYPED := build/typed
 
-.PHONY: train test lint check-install peers docs gifs
+.PHONY: train test examples lint check-install check-songs check-learning peers docs gifs
 
 train: .venv/.core
 	$(BIN)/endless-hero train
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --quiet
+
+examples: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 --quiet -m examples
+
+check-learning: .venv/.core
+	$(BIN)/python tools/check_learning.py
+
+check-songs: .venv/.core
+	$(BIN)/python tools/check_songs.py $(SONGS)
 
 # mypy does not follow package-dir, so it gets a copy laid out as the wheel is.
 lint: .venv/.dev
@@ -33,6 +42,8 @@ gifs: .venv/.core
 	$(call GIF,echo,EchoHero-v0) --seed 10
 	$(call GIF,mystery,MysteryHero-v0) --seed 10
 	$(call GIF,spotlight,SpotlightHero-v0) --option difficulty=medium --seconds 6
+	$(BIN)/python tools/draw_screens.py
+	$(BIN)/python tools/contact_sheet.py
 
 peers: .venv/.core .peers/memory-gym/.ready .peers/envpool/.ready
 	$(BIN)/python benchmarks/peers.py --memory-gym .peers/memory-gym/bin/python --envpool .peers/envpool/bin/python

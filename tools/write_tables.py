@@ -10,7 +10,8 @@ from endless_hero.cli.arguments import default_text
 from endless_hero.floors import guessing_floor
 from endless_hero.looks import CHANGES, LOOKS
 from endless_hero.options import DIFFICULTIES, IMPLIED, OPTIONS
-from endless_hero.train.config import SETTINGS
+from endless_hero.train.algorithms import ALGO_DEFAULTS, DQN_ARGS
+from endless_hero.train.config import DUEL_DEFAULTS, FOREIGN_DEFAULTS, PAPER_DEFAULTS, SETTINGS
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 BLOCK = re.compile(r"<!-- table: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
@@ -46,6 +47,20 @@ RIFF_FIGURES = ("success", False), ("progress", False), ("progress", True)
 TABLES = {
     "options": settings_table(OPTIONS),
     "settings": settings_table(SETTINGS),
+    "defaults": table(
+        ("for", "defaults"),
+        (
+            (name, ", ".join(f"`{key}` {value}" for key, value in own.items()))
+            for name, own in {
+                "an env that is not ours": FOREIGN_DEFAULTS,
+                "`GymHero-v0`": PAPER_DEFAULTS,
+                "a duel": DUEL_DEFAULTS,
+                "`a2c`": ALGO_DEFAULTS["a2c"],
+                "`dqn`, `rainbow`": ALGO_DEFAULTS["dqn"],
+            }.items()
+        ),
+    ),
+    "dqn": settings_table(DQN_ARGS),
     "difficulties": table(
         ("`difficulty`", *(f"`{name}`" for name in IMPLIED)),
         ((name, *values.values()) for name, values in DIFFICULTIES.items()),

@@ -23,7 +23,7 @@ from endless_hero.checks import (
 )
 from endless_hero.curricula import SCHEDULERS
 from endless_hero.options import OBS_TYPES, check_options
-from endless_hero.registry import id_presets, is_paper_id
+from endless_hero.registry import id_presets, is_duel_id, is_paper_id
 from endless_hero.train.algorithms import ALGO_DEFAULTS, Q_LEARNERS, whole_algo_args
 from endless_hero.train.games import Task
 from endless_hero.train.toml_files import blaming, read_toml
@@ -184,6 +184,8 @@ FOREIGN_DEFAULTS = {
 }
 # The paper's game cannot change difficulty, pays 10 a step, and has a screen of a megabyte.
 PAPER_DEFAULTS = {"curriculum": "none", "reward_scale": 0.1, "obs_type": "grayscale"}
+# A rival's attacks keep accuracy below what the ladder asks for.
+DUEL_DEFAULTS = {"curriculum": "none"}
 
 
 def read_source(source: str | Path) -> dict[str, Any]:
@@ -250,6 +252,7 @@ def make_config(settings: Mapping[str, Any]) -> TrainConfig:
         settings = FOREIGN_DEFAULTS | settings
     else:
         settings = (PAPER_DEFAULTS if is_paper_id(env) else {}) | settings
+        settings = (DUEL_DEFAULTS if is_duel_id(env) else {}) | settings
         settings["options"] = check_options(settings.get("options", {}))
     settings["algo_args"] = whole_algo_args(settings)
     # Stored as JSON, so a config must be the same after a round trip.

@@ -7,7 +7,7 @@ from typing import Any
 
 from endless_hero.checks import UserError, suggest
 from endless_hero.policy import Policy
-from endless_hero.registry import id_presets
+from endless_hero.registry import id_presets, is_duel_id
 from endless_hero.train import plugins
 from endless_hero.train.games import Games, Task
 from endless_hero.train.run_folder import RunFolder
@@ -73,11 +73,14 @@ class Player:
             inherited.pop(name, None)
         if "visual_level" in options:  # or a run's own look would beat it
             inherited.pop("visuals", None)
+        own_args = dict(own.env_args)
+        if env and not is_duel_id(env):
+            own_args.pop("opponents", None)
         task = Task(
             env or own.env,
             obs_type or own.obs_type,
             inherited | options,
-            {**own.env_args, **(env_args or {})},
+            own_args | dict(env_args or {}),
         )
         if self.is_bot and task.is_ours:
             return dataclasses.replace(task, obs_type=task.obs_type or "vector")  # the fastest
@@ -86,6 +89,12 @@ class Player:
     def policy(self, games: Games, seed: int) -> Policy:
         source = self._source
         games.envs.action_space.seed(seed)
+        if games.is_duel and (self.run or self.is_bot):
+            from endless_hero.train.duels.entrants import Entrant, SoloEntrant
+
+            entrant = Entrant({"player": source, **self._args}, {})
+            if not entrant.knows_duels:
+                return SoloEntrant(entrant, games.envs, seed)
         if self.run is not None:
             from endless_hero.train.agents import load_policy
 

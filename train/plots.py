@@ -60,18 +60,21 @@ def learning_curve(
         axes.axvline(step, color=GUIDE_COLOUR, linestyle=":", linewidth=1)
         axes.annotate(
             stage_name(stages, stage),
-            (step, 0.02),
+            (step, 0.98),
             xycoords=("data", "axes fraction"),
             xytext=(2, 0),
             textcoords="offset points",
             rotation=90,
+            verticalalignment="top",
             fontsize=8,
             parse_math=False,
         )
     axes.set(xlabel="env steps", ylabel=figure_name, xlim=(0, None))
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    if figure_name in ("accuracy", "precision"):
-        axes.set_ylim(0, 1.02)
+    low, high = (0, 1) if figure_name in ("accuracy", "precision") else axes.get_ylim()
+    named = any("curriculum/stage" in row for row in rows)
+    axes.set_ylim(low, high + (high - low) * (0.2 if named else 0.02))  # room for the stages' names
+    axes.set_yticks([tick for tick in axes.get_yticks() if low <= tick <= high])
     return as_png(figure)
 
 

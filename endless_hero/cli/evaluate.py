@@ -51,8 +51,8 @@ def show(result: dict[str, Any]) -> None:
 
 
 def _task_text(result: dict[str, Any]) -> str:
+    from endless_hero.curricula.mix import describe_options
     from endless_hero.songs.errors import printable
-    from endless_hero.train.figures import describe_options
 
     return printable(f"{result['env']} {describe_options(result['options'])}".strip())
 

@@ -1,6 +1,3 @@
-import runpy
-from pathlib import Path
-
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -101,9 +98,3 @@ def test_it_passes_the_checker_and_refuses_an_option_that_the_curriculum_varies(
     check_env(env, skip_render_check=True)
     with pytest.raises(ValueError, match="the curriculum varies difficulty"):
         env.reset(options={"difficulty": "hard"})
-
-
-def test_the_stable_baselines3_example_trains_on_a_ladder():
-    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "sb3_curriculum.py"))
-    figures = example["main"](steps=2_048)
-    assert figures["mix/easy"] == 1 and 0 < figures["accuracy/easy"] < 1

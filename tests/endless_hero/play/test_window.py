@@ -1,48 +1,25 @@
 """The real program in a real window, with keys pressed through the X server."""
 
 import json
-import os
-import shutil
 import subprocess
 import sys
-import time
 
 import pytest
+from screens import PATIENCE, virtual_display, wait_for, xdotool
 
 from endless_hero import replay
 from endless_hero.cli import main
 
-PATIENCE = 120  # seconds; the engine may have to compile
-
 
 @pytest.fixture
 def display():
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        pytest.skip("needs Xvfb and xdotool")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp"]
-    with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True) as server:
-        number = server.stdout.readline().strip()
-        # Xvfb has no graphics card, and OpenGL in software is slow.
-        sdl = {"SDL_VIDEODRIVER": "x11", "SDL_FRAMEBUFFER_ACCELERATION": "0"}
-        yield {**os.environ, "DISPLAY": f":{number}", **sdl}
-        server.terminate()
+    with virtual_display() as variables:
+        yield variables
 
 
 def test_real_keys_score_hits_and_the_saved_game_replays_to_the_same_score(
     display, tmp_path, capsys
 ):
-    def xdotool(words):
-        done = subprocess.run(["xdotool", *words.split()], env=display, capture_output=True)
-        return done.stdout.decode().strip()
-
-    def wait_for(scene):
-        deadline = time.monotonic() + PATIENCE
-        find = "search --onlyvisible --class ."
-        while xdotool(f"{find} getwindowname") != f"Endless Hero: {scene}":
-            assert game.poll() is None and time.monotonic() < deadline, f"no {scene} screen"
-            time.sleep(0.05)
-        return xdotool(find)
-
     # Green notes with wide windows: any strike in the first 3 seconds hits, even on a busy machine.
     options = "lanes=1 density=1 song_rows=8 bpm=120 highway_steps=30 hit_window_ms=1000"
     command = [sys.executable, "-m", "endless_hero", "play", "--json", "--name", "xdotool"]
@@ -55,13 +32,18 @@ def test_real_keys_score_hits_and_the_saved_game_replays_to_the_same_score(
         text=True,
     ) as game:
         try:
-            window = wait_for("Menu")
-            xdotool(f"windowsize {window} 500 400 windowfocus --sync {window} key Prior Return")
-            wait_for("Playing")
+            window = wait_for(display, game, "Menu")
+            xdotool(
+                display, f"windowsize {window} 500 400 windowfocus --sync {window} key Prior Return"
+            )
+            wait_for(display, game, "Playing")
             # Two taps far shorter than a step, and then a key held until it repeats.
-            xdotool("key --delay 0 a sleep 0.1 key --delay 0 a sleep 0.1 keydown a sleep 1 keyup a")
-            wait_for("Results")
-            xdotool("key Escape Escape Return")
+            xdotool(
+                display,
+                "key --delay 0 a sleep 0.1 key --delay 0 a sleep 0.1 keydown a sleep 1 keyup a",
+            )
+            wait_for(display, game, "Results")
+            xdotool(display, "key Escape Escape Return")
             output, messages = game.communicate(timeout=PATIENCE)
         finally:
             game.kill()

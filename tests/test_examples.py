@@ -1,0 +1,82 @@
+"""The scripts in examples/, run as a user would, with training cut short."""
+
+import json
+import os
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from screens import PATIENCE, virtual_display, wait_for, xdotool
+
+from endless_hero.cli import main
+
+pytestmark = pytest.mark.examples
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+PATH = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+SHORT = ["--steps", "4096", "--eval-episodes", "2", "--no-gif"]
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def shell(name, *words):
+    return subprocess.check_output([EXAMPLES / name, *words], env=os.environ | PATH, text=True)
+
+
+def test_train_and_watch():
+    assert "difficulty=hard" in shell("train_and_watch.sh", *SHORT)
+    assert Path("first.gif").read_bytes().startswith(b"GIF")
+
+
+def test_resume():
+    summary = json.loads(shell("resume.sh", "--steps", "204800", "--no-gif", "--json"))
+    rows = Path("runs/killed/metrics.jsonl").read_text().splitlines()
+    assert [json.loads(row)["step"] for row in rows] == list(
+        range(4_096, summary["steps"] + 1, 4_096)
+    )
+
+
+def test_play():
+    command = [EXAMPLES / "play.sh", "--settings", "settings.json", "--name", "xdotool"]
+    with virtual_display() as display:
+        variables = display | PATH | {"SDL_AUDIODRIVER": "dummy"}
+        with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as game:
+            try:
+                xdotool(display, f"windowfocus --sync {wait_for(display, game, 'Menu')} key Return")
+                wait_for(display, game, "Results")
+                xdotool(display, "key Escape Escape Return")
+                table = game.communicate(timeout=PATIENCE)[0]
+            finally:
+                game.kill()
+    assert game.returncode == 0 and all(name in table for name in ("xdotool", "reader", "random"))
+
+
+def test_sweep_an_option(capsys):
+    runpy.run_path(str(EXAMPLES / "sweep_an_option.py"))
+    assert "hidden_steps=32" in capsys.readouterr().out.splitlines()[-1]
+
+
+def test_the_sweep_file(capsys):
+    assert main(["sweep", str(EXAMPLES / "sweeps" / "reader.toml"), "--json"]) == 0
+    for row in json.loads(capsys.readouterr().out)["rows"]:
+        delay, memory = row["point"].values()
+        assert (row["iqm"] > 0.999) == (memory >= delay)
+
+
+@pytest.mark.parametrize("name", ["my_core.py", "my_curriculum.py"])
+def test_a_plugin_trains_by_the_command_in_its_docstring(name, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    command = runpy.run_path(str(EXAMPLES / name))["__doc__"].partition("endless-hero")[2]
+    assert main([*shlex.split(command), *SHORT, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["steps"] == 4_096
+
+
+def test_stable_baselines3_trains_on_a_ladder():
+    figures = runpy.run_path(str(EXAMPLES / "sb3_curriculum.py"))["main"](steps=4_096)
+    assert figures["mix/easy"] == 1 and 0 < figures["accuracy/easy"] < 1

@@ -1,0 +1,33 @@
+"""Train the headline presets in full, and fail if one misses its figure. About a quarter hour."""
+
+import tempfile
+from pathlib import Path
+
+from endless_hero.train import train
+
+# The preset (None is the main job), a figure on its target task, and the least that it may be.
+GOALS = (
+    (None, "accuracy", 0.97),
+    ("paper-ppo", "precision", 0.99),
+    ("paper-fast-dqn", "precision", 0.95),
+    ("blind-gru", "accuracy", 0.95),
+    ("endless-transformer", "progress", 2),
+    ("endless-gru", "progress", 2),
+)
+
+
+def main(scratch: Path) -> None:
+    missed = []
+    for preset, figure, least in GOALS:
+        name = preset or "the main job"
+        summary = train(preset, run_dir=scratch / name, gif=False, wandb="disabled")
+        score = summary["evaluation"][summary["target"]]["means"][figure]
+        print(f"{name}: {figure} {score:.3f} after {summary['training_seconds']:.0f} s", flush=True)
+        missed += [name] * (score < least)
+    if missed:
+        raise SystemExit(f"below their figures: {', '.join(missed)}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
