@@ -1,4 +1,4 @@
-"""Play by hand, in a window: any mode, alone or beside an agent."""
+"""Play by hand, in a window: any mode, alone, beside an agent, or in a duel with one."""
 
 import argparse
 import functools
@@ -9,18 +9,26 @@ from typing import Any
 
 from endless_hero.checks import UserError, check, check_name
 from endless_hero.cli.arguments import PLAYER_ARGS_HELP, add_table
-from endless_hero.registry import ENV_IDS, id_presets, is_paper_id
+from endless_hero.registry import DUEL_IDS, ENV_IDS, id_presets, is_paper_id
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("env", nargs="?", default="Hero-v0", metavar="ID", help="Default: Hero-v0.")
+    parser.add_argument(
+        "env",
+        nargs="?",
+        default="Hero-v0",
+        metavar="ID",
+        help="Default: Hero-v0. DuelHero-v0 is a duel.",
+    )
     add_table(parser, "options", "Reset options. Here steps_per_second is 60 unless you name it.")
     parser.add_argument(
         "--songs", type=Path, metavar="DIR", help="A library of songs for the menu to offer."
     )
     parser.add_argument("--seed", type=int, metavar="N", help="Default: a random one.")
     parser.add_argument(
-        "--versus", metavar="BOT|RUN", help="An agent that plays the same song beside you."
+        "--versus",
+        metavar="BOT|RUN",
+        help="An agent that plays the same song beside you. In a duel, eager by default.",
     )
     add_table(parser, "player_args", PLAYER_ARGS_HELP)
     parser.add_argument(
@@ -43,40 +51,55 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
+    from endless_hero.duel.options import check_duel_options
     from endless_hero.play import app
     from endless_hero.play.background import BackgroundAgent
+    from endless_hero.play.duel import DuelMatch, offer_duels
     from endless_hero.play.match import SongMatch
     from endless_hero.play.setup import Setup
     from endless_hero.play.songbook import open_songbook
     from endless_hero.replay import Label
+    from endless_hero.train.duels.envs import DEFAULT_OPPONENT
+    from endless_hero.train.duels.rival import DuelRival
     from endless_hero.train.players import Player
     from endless_hero.train.rival import Rival
 
-    env = next((env for env in ENV_IDS if ENV_IDS[env] is id_presets(args.env)), args.env)
+    ids = ENV_IDS | DUEL_IDS
+    env = next((env for env in ids if ids[env] is id_presets(args.env)), args.env)
     if is_paper_id(env):
         raise UserError(f"{env} is for agents alone; play Hero-v0, or another of the five modes")
-    check_name("id", env, ENV_IDS)
+    check_name("id", env, ids)
     label = check("name", args.name, Label())
     seed = random.randrange(1_000) if args.seed is None else args.seed
-    setup = Setup.of(env, args.options or {}, seed)
+    options, duelist = args.options or {}, None
+    if env in DUEL_IDS:
+        duelist = DuelRival(args.versus or DEFAULT_OPPONENT, args.player_args)
+        options = duelist.options | check_duel_options(options)
+    setup = Setup.of(env, options, seed)
     songbook = open_songbook(setup["song"], args.songs)
     # A difficulty that was named and is missing is an error. The default gives way to the song.
     named = {"difficulty": setup.options["difficulty"]} if "difficulty" in setup.options else {}
     setup = songbook.named.put_on(setup).changed(**named)
     setup.check()
-    agent = args.versus and Rival(Player(args.versus, args.player_args))
+    agent = args.versus and not duelist and Rival(Player(args.versus, args.player_args))
     with ExitStack() as stack:
         window = stack.enter_context(app.open_window())
-        args.replays.mkdir(parents=True, exist_ok=True)  # now, before a game is played in vain
+        if not duelist:
+            args.replays.mkdir(parents=True, exist_ok=True)  # now, before a game is played in vain
         rival = stack.enter_context(closing(BackgroundAgent(agent))) if agent else None
-        make_match = functools.partial(SongMatch, label=label, rival=rival)
+        make_match: Any = functools.partial(SongMatch, label=label, rival=rival)
+        if duelist:
+            make_match = functools.partial(DuelMatch, label=label, agent=duelist)
         session = stack.enter_context(
             app.open_session(setup, make_match, args.replays, args.settings, songbook)
         )
+        if duelist:
+            offer_duels(session)
         app.run(window, app.first_scene(session, args.no_menu))
     return {"games": session.games}
 
 
 def show(result: dict[str, Any]) -> None:
     for game in result["games"]:
-        print(f"{game['score']:>9,} points: {game['replay']}")
+        about = game.get("replay") or f"a duel, against {game['rival']}'s {game['rival_score']:,}"
+        print(f"{game['score']:>9,} points: {about}")

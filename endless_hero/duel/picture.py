@@ -18,10 +18,11 @@ from endless_hero.picture.hud import DIM, EDGE, GREEN, PANEL, RED, draw_hud
 CHARGE = (255, 130, 50)
 
 
-def screen_under_attack(side: Side, index: int, victim: Side) -> Any:
-    """The side's `Screen`, dark if `victim` is in the dark."""
+def screen_under_attack(side: Side, index: int, *onlookers: Side) -> Any:
+    """The side's `Screen`, dark if it is in the dark, or if one who looks on is."""
     screens, one = np.array([screen_of(side.games, index)], SCREEN), slice(index, index + 1)
-    darken_screens(screens, victim.fighters[one], victim.games[one])
+    for viewer in side, *onlookers:
+        darken_screens(screens, viewer.fighters[one], viewer.games[one])
     return screens[0]
 
 
@@ -48,7 +49,7 @@ def draw_fighter(canvas: Canvas, side: Side, index: int, key: str = "") -> None:
     for pip in range(ATTACK_STREAK):
         place = x + 7 * (pip - (ATTACK_STREAK - 1) / 2), 293
         canvas.box(CHARGE if pip < charge else EDGE, place, 5, 12)
-    words = key or "READY" if armed else f"{charge} of {ATTACK_STREAK}"
+    words = (key or "READY") if armed else f"{charge} of {ATTACK_STREAK}"
     canvas.text(words, (x, 314), 20 if armed else 16, WHITE if armed else DIM, room=78)
     if (seconds := dark_seconds(side, index)) and not side.over[index]:
         canvas.box(PANEL, (WIDTH / 2, 120), 156, 54, radius=10, edge=CHARGE)
@@ -60,10 +61,10 @@ def draw_duel(arena: Arena, index: int, labels: Sequence[str]) -> np.ndarray:
     """Height x width x RGB."""
     surface = pygame.Surface((2 * WIDTH, HEIGHT), depth=32)
     draw_backdrop(surface)
-    for place, side in enumerate([arena, arena.rival]):
+    for place, (side, other) in enumerate([(arena, arena.rival), (arena.rival, arena)]):
         canvas, game = Canvas(surface).moved(place * WIDTH), side.games[index]
-        draw_highway(canvas, screen_under_attack(side, index, side), game, Live())
-        draw_hud(canvas, game, labels[place])
+        draw_highway(canvas, screen_under_attack(side, index), game, Live())
+        draw_hud(canvas, game, labels[place], ending=duel_ending(game, other.games[index]))
         draw_fighter(canvas, side, index)
     pixels = pygame.image.tobytes(surface, "RGB")
     return np.frombuffer(pixels, np.uint8).reshape(HEIGHT, 2 * WIDTH, 3).copy()

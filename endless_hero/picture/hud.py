@@ -49,8 +49,14 @@ def ending_of(game: Any) -> tuple[str, Colour]:
     return ("GAME OVER", YELLOW) if game["rules"]["endless"] else ("FAILED", RED)
 
 
-def draw_hud(canvas: Canvas, game: Any, label: str, caption: str = "") -> None:
-    """`game` is a `Game` record. The label and the caption replace its title and its task."""
+def draw_hud(
+    canvas: Canvas,
+    game: Any,
+    label: str,
+    caption: str = "",
+    ending: tuple[str, Colour] | None = None,
+) -> None:
+    """`game` is a `Game` record. The others replace its title, its task and its last word."""
     mode = MODES[game["rules"]["mode"]]
     canvas.text(label or title_of(game), (WIDTH / 2, 23), 30, room=WIDTH - 20)
     canvas.text(caption or TASKS[mode], (WIDTH / 2, 52), 21, DIM, room=WIDTH - 20)
@@ -62,7 +68,7 @@ def draw_hud(canvas: Canvas, game: Any, label: str, caption: str = "") -> None:
     if game["verdict"] == MISTAKE:
         canvas.box(RED, (WIDTH / 2, HEIGHT - 3), WIDTH, 6)
     if game["terminated"] or game["truncated"]:
-        words, colour = ending_of(game)
+        words, colour = ending or ending_of(game)
         canvas.box(PANEL, (WIDTH / 2, 290), 280, 70, radius=14, edge=colour)
         canvas.text(words, (WIDTH / 2, 292), 54, colour, slanted=True)
 

@@ -39,6 +39,9 @@ class Binding(Scene):
         if len(self._names) < len(session.control_names):
             return self
         bound = getattr(session.settings, self._table)
+        for control in bound.keys() - set(session.control_names):  # such as a duel's attack
+            if bound[control] in self._names:
+                del bound[control]
         bound.update(zip(session.control_names, self._names, strict=True))
         session.notice = session.keep_settings()
         return self._menu

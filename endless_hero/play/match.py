@@ -8,6 +8,9 @@ import numpy as np
 
 from endless_hero import replay
 from endless_hero.options import MODES
+from endless_hero.picture import screen_of
+from endless_hero.picture.canvas import Canvas, Colour
+from endless_hero.picture.hud import ending_of
 from endless_hero.play.background import BackgroundAgent
 from endless_hero.play.settings import LANE_CONTROLS
 from endless_hero.play.setup import Setup
@@ -40,6 +43,16 @@ class Seat:
         # Mystery's twin shows only the rows found so far.
         mode = MODES[rules["mode"]]
         return mode == "mystery" or not (mode == "hero" or rules["reveal"])
+
+    @property
+    def ending(self) -> tuple[str, Colour]:
+        return ending_of(self.game)
+
+    def screen(self) -> Any:
+        return screen_of(self.games, self.index)
+
+    def decorate(self, canvas: Canvas, keys: Sequence[str]) -> None:
+        """Draw what its kind of match adds. `keys` name the controls, at the person's seat."""
 
     def look(self) -> np.ndarray | None:
         """The RGB observation, if the game has a look that replaces the highway."""
@@ -100,7 +113,7 @@ class SongMatch:
             rival.begin(*its_game)
             self._seats.append(EnvSeat(*its_game, agent.label, agent.caption))
         self.seats: Sequence[Seat] = self._seats
-        self.soundtrack = soundtrack_of(self._own.env, self._own.hides_notes)
+        self.soundtrack = soundtrack_of(self._own.env.batch, self._own.hides_notes)
 
     @property
     def over(self) -> bool:

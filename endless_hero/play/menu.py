@@ -6,7 +6,6 @@ from typing import Any
 
 import pygame
 
-from endless_hero.options import MODES
 from endless_hero.picture.canvas import WIDTH, Canvas
 from endless_hero.picture.hud import DIM, TASKS, YELLOW
 from endless_hero.play.binding import Binding
@@ -45,14 +44,13 @@ class Menu(Scene):
         song_row = Row("Song", song.name, song.about, lambda: SongList(self), self._turn_song)
         if not setup.takes_songs:
             song_row = Row("Song", song.name, "This mode plays a riff made from the seed.")
+        length_help = "Endless grows harder until you fail." * (True in session.lengths)
         return [
             Row(
                 "PLAY", help="Arrows choose, Enter starts. F11 fills the screen.", choose=self._play
             ),
-            self._option("Mode", "mode", MODES, TASKS.get(setup["mode"], "")),
-            self._option(
-                "Length", "endless", (False, True), "Endless grows harder until you fail."
-            ),
+            self._option("Mode", "mode", session.modes, TASKS.get(setup["mode"], "")),
+            self._option("Length", "endless", session.lengths, length_help),
             self._option("Difficulty", "difficulty", song.difficulties, "Lanes, tempo and chords."),
             song_row,
             Row(

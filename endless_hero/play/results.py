@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from endless_hero.picture.canvas import BLACK, WHITE, Canvas, Colour, Sketch, blend
-from endless_hero.picture.hud import DIM, EDGE, PANEL, YELLOW, ending_of, progress_unit
+from endless_hero.picture.hud import DIM, EDGE, PANEL, YELLOW, progress_unit
 from endless_hero.picture.pieces import STAR
 from endless_hero.play.match import Seat
 from endless_hero.play.widgets import STAGE_WIDTH
@@ -13,7 +13,7 @@ STAR_ACCURACIES = (0.2, 0.4, 0.6, 0.8, 0.95)
 
 
 def draw_results(canvas: Canvas, seats: Sequence[Seat]) -> None:
-    middle, (words, colour) = STAGE_WIDTH / 2, ending_of(seats[0].game)
+    middle, (words, colour) = STAGE_WIDTH / 2, seats[0].ending
     canvas.glow(blend(colour, BLACK, 0.5), (middle, 50), 520, 150)
     canvas.text(words, (middle, 50), 66, colour, slanted=True)
     scores = [int(seat.game["score"]) for seat in seats]

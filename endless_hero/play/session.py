@@ -9,6 +9,7 @@ from typing import Any
 import pygame
 
 from endless_hero import replay
+from endless_hero.options import MODES
 from endless_hero.play.controls import Controls, Press
 from endless_hero.play.match import Match
 from endless_hero.play.settings import LANE_CONTROLS, Settings
@@ -30,6 +31,8 @@ class Session:
     speaker: Speaker
     songbook: Songbook
     control_names: Sequence[str] = LANE_CONTROLS  # those that the menu offers to bind
+    modes: Sequence[str] = MODES  # and what else it offers
+    lengths: Sequence[bool] = (False, True)  # values of `endless`
     notice: str = ""  # for the menu to show
     games: list[dict[str, Any]] = field(default_factory=list)  # the figures of those saved
     _told: set[str] = field(default_factory=set)
@@ -46,6 +49,8 @@ class Session:
         """Save the match's replay, and say where it went."""
         played = match.replay()
         if played is None:
+            if match.over and hasattr(match, "figures"):  # a duel leaves only its result
+                self.games.append(match.figures())
             return ""
         try:
             self.replay_folder.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ from typing import Any
 from endless_hero.checks import check
 from endless_hero.options import OPTIONS, SONG_MODES, check_options
 from endless_hero.plan import make_plan
-from endless_hero.registry import ENV_IDS
+from endless_hero.registry import DUEL_IDS, ENV_IDS
 from endless_hero.replay import SEEDS, make_env
 
 STEPS_PER_SECOND = 60
@@ -21,7 +21,7 @@ class Setup:
 
     @classmethod
     def of(cls, env: str, options: Mapping[str, Any], seed: int) -> "Setup":
-        named = {"steps_per_second": STEPS_PER_SECOND, **ENV_IDS[env]}
+        named = {"steps_per_second": STEPS_PER_SECOND, **(ENV_IDS | DUEL_IDS)[env]}
         given = {name: value for name, value in check_options(options).items() if value is not None}
         return cls(named | given, check("seed", seed, SEEDS))
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from endless_hero.env import HeroEnv
+from endless_hero.batch import Batch
 from endless_hero.songs.errors import printable
 
 
@@ -26,16 +26,16 @@ class Soundtrack:
         return game_s - self.start_of(repeat)
 
 
-def soundtrack_of(env: HeroEnv, hides_notes: bool) -> Soundtrack:
+def soundtrack_of(batch: Batch, hides_notes: bool) -> Soundtrack:
     """A guitar plays each note while it can still be struck, so hidden notes must not hear one."""
-    song, rules = env.song, env.batch.games[0]["rules"]
+    song, rules = batch.song_of(0), batch.games[0]["rules"]
     if song is None:
         return Soundtrack()
 
     def start_of(repeat: int) -> float:
         if repeat and not rules["endless"]:
             return math.inf
-        return env.audio_start_step(repeat) / int(rules["steps_per_second"])
+        return batch.audio_start_step(repeat, 0) / int(rules["steps_per_second"])
 
     stems, notice = song.audio, ""
     backing = tuple(stem for stem in stems if stem.stem.lower() != "guitar")

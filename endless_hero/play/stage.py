@@ -4,7 +4,6 @@ from typing import Any
 
 import pygame
 
-from endless_hero.picture import screen_of
 from endless_hero.picture.canvas import BLACK, WHITE, WIDTH, Canvas
 from endless_hero.picture.highway import Live, draw_highway
 from endless_hero.picture.hud import DIM, EDGE, PANEL, YELLOW, draw_hud, title_of
@@ -22,13 +21,14 @@ def draw_seat(canvas: Canvas, seat: Seat, seconds: float, label: str, **extras: 
     ahead = max(0, (seconds - seat.seconds) * seat.rate)
     live = Live(ahead, since_miss=seconds - seat.missed_at, **extras)
     if (look := seat.look()) is None:
-        draw_highway(canvas, screen_of(seat.games, seat.index), seat.game, live)
+        draw_highway(canvas, seat.screen(), seat.game, live)
     else:
         canvas.box(EDGE, LOOK_CENTRE, LOOK_SIDE + 6, LOOK_SIDE + 6)
         canvas.picture(look, LOOK_CENTRE, LOOK_SIDE)
         for lane, key in enumerate(live.keys[: seat.game["rules"]["lanes"]]):
             canvas.text(key, (LOOK_CENTRE[0] + LOOK_SIDE / 6 * (lane - 2), 520), 22, room=48)
-    draw_hud(canvas, seat.game, label, seat.caption)
+    draw_hud(canvas, seat.game, label, seat.caption, seat.ending)
+    seat.decorate(canvas, live.keys)
 
 
 def clock_text(seconds: float) -> str:
