@@ -1,0 +1,185 @@
+"""Who plays the versions, and the scores that each gets."""
+
+import dataclasses
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from endless_hero.bots.scripted import SKILLS, RandomInTime, Scripted, Skill
+from endless_hero.checks import Choice, Table, Text, UserError, Whole, check, check_name
+from endless_hero.options import OBS_TYPES, OPTIONS
+from endless_hero.replay import Label
+from endless_hero.songs import Song
+from endless_hero.train.balance.versions import Version, beside
+from endless_hero.train.config import PRESETS, check_settings, lay_over, make_config, read_source
+from endless_hero.train.evaluation import Episode, play, with_cap
+from endless_hero.train.games import Task, make_games
+from endless_hero.train.players import Player
+from endless_hero.train.toml_files import blaming
+
+PROFESSIONAL_FACTOR = 10
+# A version's options name its mode, so any of our ids would do.
+_ENV = "Hero-v0"
+_AGENT_DEFAULTS: dict[str, Any] = {
+    "algo": "ppo",
+    "obs_type": "vector",
+    "steps": 10_000,
+    "wandb": "disabled",
+}
+# An agent learns one version and nothing else, and the panel does the scoring.
+_AGENT_FIXED: dict[str, Any] = {
+    "env": _ENV,
+    "curriculum": "none",
+    "eval_episodes": 0,
+    "interim_episodes": 0,
+    "gif": False,
+}
+_NOT_FOR_AGENTS = (*_AGENT_FIXED, "options", "curriculum_args", "target", "interim_tasks", "seed")
+
+
+@dataclass(frozen=True)
+class Member:
+    """A player that is the same in every version."""
+
+    name: str
+    kind: str  # random, scripted, agent or given
+    player: Player
+    obs_type: str | None = "vector"
+
+    @property
+    def privileged(self) -> bool:
+        return self.player.privileged
+
+    def players(self, version: Version, folder: Path) -> Iterator["Member"]:
+        yield self
+
+    def task(self, version: Version) -> Task:
+        """A run brings its spaces, but none of its own options: all play the same version."""
+        own = self.player.task()
+        spaces = {name: value for name, value in own.env_args.items() if name not in OPTIONS}
+        return Task(_ENV, self.obs_type or own.obs_type, version.options, spaces)
+
+    def try_out(self, version: Version) -> None:
+        games = make_games(self.task(version), 1)
+        with closing(games.envs):
+            next(play(self.player, games, 0))
+
+    def episodes(self, version: Version, count: int, seed: int, cap: int) -> list[Episode]:
+        """The first episode of each of many games."""
+        games = make_games(with_cap(self.task(version), cap)[0], count)
+        first: dict[int, Episode] = {}
+        with closing(games.envs):
+            steps = play(self.player, games, seed)
+            while len(first) < count:
+                first |= {own.game: own for own in next(steps) if own.game not in first}
+        return list(first.values())
+
+
+@dataclass(frozen=True)
+class Trainee:
+    """An agent that is trained afresh on each version, once for each seed."""
+
+    name: str
+    settings: Mapping[str, Any]
+    seeds: range
+    kind: str = field(default="agent", init=False)
+
+    @property
+    def privileged(self) -> bool:
+        return bool(self.settings.get("ground_truth_weight"))
+
+    def try_out(self, version: Version) -> None:
+        from endless_hero.train.agents import choose_device, make_agent
+
+        config = make_config(self.settings)
+        games = make_games(dataclasses.replace(config.task, options=version.options), 1)
+        with closing(games.envs):
+            make_agent(config, games).to(choose_device(config.device))
+
+    def players(self, version: Version, folder: Path) -> Iterator[Member]:
+        """A run's folder is named for its settings, so that work done before is taken up again."""
+        from endless_hero.train import train
+
+        options = dict(version.options)
+        if version.has_own_song:
+            options["song"] = str(_as_file(options["song"], folder))
+        for seed in self.seeds:
+            settings = {**self.settings, "options": options, "seed": seed}
+            run = folder / f"{self.name}-{_digest(json.dumps(settings, sort_keys=True))}"
+            if not (run / "summary.json").is_file():
+                train(run_dir=run, resume=run.exists(), **settings)
+            # Sampled, as in training: a novice's likeliest action is never to strike at all.
+            yield Member(self.name, self.kind, Player(run, {"sample": True}), None)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def _as_file(song: Song, folder: Path) -> Path:
+    """A run's settings can name only a file. In this chart a tick is a tenth of a millisecond."""
+    text = "[Song]\n{\nResolution = 10000\n}\n[SyncTrack]\n{\n0 = B 60000\n}\n"
+    for notes in song.parts:
+        ticks, tails = np.rint(np.array([notes.time_s, notes.sustain_s]) * 10_000).astype(int)
+        lines = map("{} = N {} {}\n".format, ticks, notes.lane, tails)
+        text += f"[{notes.difficulty.title()}Single]\n{{\n{''.join(lines)}}}\n"
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder.absolute() / f"song-{_digest(text)}.chart"
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def random_players() -> list[Member]:
+    return [
+        Member("random", "random", Player("random")),
+        Member("random in time", "random", Player(RandomInTime)),
+    ]
+
+
+def scripted_players(given: bool | Mapping[str, Any]) -> Iterator[Member]:
+    tables: Mapping[str, Any] = {name: {} for name in SKILLS if given}
+    for name, traits in (given if isinstance(given, Mapping) else tables).items():
+        with blaming(f"scripted.{check('a name in scripted', name, Label())}"):
+            skill = SKILLS.get(name, Skill()).changed(**check("it", traits, Table()))
+        yield Member(f"{name} script", "scripted", Player(Scripted, dataclasses.asdict(skill)))
+
+
+def trainees(table: Mapping[str, Any], seed: int, folder: Path) -> list[Trainee]:
+    """A novice and a professional, from `seeds`, a `preset` and any training settings."""
+    table, preset = dict(table), {}
+    seeds = range(seed, seed + check("seeds", table.pop("seeds", 3), Whole(1, 100)))
+    if "preset" in table:
+        name = check("preset", table.pop("preset"), Text())
+        preset = read_source(name if name in PRESETS else beside(folder, name))
+    if refused := [name for name in table if name in _NOT_FOR_AGENTS]:
+        raise UserError(f"{refused[0]} is not for agents: each trains on one version, from `seed`")
+    preset = {name: value for name, value in preset.items() if name not in _NOT_FOR_AGENTS}
+    settings = lay_over(_AGENT_DEFAULTS | preset, check_settings(table)) | _AGENT_FIXED
+    check("algo", settings["algo"], Choice(("ppo", "a2c")))
+    longer = check_settings({"steps": settings["steps"] * PROFESSIONAL_FACTOR})
+    return [Trainee("novice", settings, seeds), Trainee("professional", settings | longer, seeds)]
+
+
+def given_players(tables: Mapping[str, Any], folder: Path) -> Iterator[Member]:
+    for name, given in tables.items():
+        with blaming(f"players.{check('a name in players', name, Label())}"):
+            table = dict(given) if isinstance(given, Mapping) else {"player": given}
+            for key in table:
+                check_name("key", key, ("player", "args", "obs_type"))
+            source = table.get("player")
+            if not callable(source):
+                source = check(
+                    "player", str(source) if isinstance(source, Path) else source, Text()
+                )
+                source = path if (path := beside(folder, source)).is_dir() else source
+            player = Player(source, check("args", table.get("args", {}), Table()))
+            obs_type = (
+                check("obs_type", table["obs_type"], OBS_TYPES) if "obs_type" in table else None
+            )
+        yield Member(name, "given", player, obs_type)
