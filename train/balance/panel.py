@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ import numpy as np
 from endless_hero.bots.scripted import SKILLS, RandomInTime, Scripted, Skill
 from endless_hero.checks import Choice, Table, Text, UserError, Whole, check, check_name
 from endless_hero.options import OBS_TYPES, OPTIONS
+from endless_hero.plan import make_plan
 from endless_hero.replay import Label
 from endless_hero.songs import Song
 from endless_hero.train.balance.versions import Version, beside
@@ -109,9 +111,12 @@ class Trainee:
         options = dict(version.options)
         if version.has_own_song:
             options["song"] = str(_as_file(options["song"], folder))
+        # A designer edits a song between tests, and its path stays the same.
+        paths = {pick.song.path for picks in make_plan({}, options).songs for pick in picks}
+        songs = [zlib.crc32(path.read_bytes()) for path in sorted(paths)]
         for seed in self.seeds:
             settings = {**self.settings, "options": options, "seed": seed}
-            run = folder / f"{self.name}-{_digest(json.dumps(settings, sort_keys=True))}"
+            run = folder / f"{self.name}-{_digest(json.dumps([settings, songs], sort_keys=True))}"
             if not (run / "summary.json").is_file():
                 train(run_dir=run, resume=run.exists(), **settings)
             # Sampled, as in training: a novice's likeliest action is never to strike at all.

@@ -71,7 +71,8 @@ def _curves(axes: Any, report: Report, series: Report, key: str) -> bytes:
     for number, (name, player) in enumerate(report["players"].items()):
         style: dict[str, Any] = {"color": _COLOURS[(number - 2) % len(_COLOURS)], "marker": "o"}
         if player["kind"] == "random":
-            style = {"color": GUIDE_COLOUR, "linestyle": ":" if name == "random" else "--"}
+            line = ":" if name == "random" else "--"
+            style = {"color": GUIDE_COLOUR, "marker": ".", "linestyle": line}
         elif player["kind"] == "people":
             style = {"color": "black", "marker": "s"}
         lines += axes.plot(_column(series, name, key), markersize=4, **style)

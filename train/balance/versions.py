@@ -1,6 +1,7 @@
 """The four ways to name versions: a list, a song, a ladder, and doubling and halving."""
 
 import dataclasses
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -101,7 +102,7 @@ def staged(
         if names and names[number]:
             return str(names[number])
         name = stage_name(stages, number) if len(stages) <= MAX_VERSIONS else str(number)
-        return f"version {number + 1}" if name.isdigit() else name
+        return f"version {number + 1}" if name.isdigit() else re.sub(r"\.0(?= |$)", "", name)
 
     return _series(title, [(label(at), {**base, **own}) for at, own in enumerate(stages)])
 

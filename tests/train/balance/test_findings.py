@@ -15,6 +15,7 @@ from endless_hero.bots.scripted import Scripted
 from endless_hero.cli import main
 from endless_hero.songs import load_song
 from endless_hero.train.balance import balance
+from endless_hero.train.balance.balance_file import read_trial
 from endless_hero.train.run_folder import RunFolder
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "balance"
@@ -146,3 +147,14 @@ def test_agents_are_trained_on_a_section_and_their_runs_can_be_given_again():
 
     given = balance(versions=[{}], **QUICK, players={"mine": professional.path})
     assert given["series"][0]["versions"][0]["scores"]["mine"]["episodes"] == 100
+
+
+def test_an_agent_is_trained_again_only_if_its_song_has_changed():
+    agents = {"steps": 8, "num_envs": 2, "rollout_steps": 4, "width": 8, "seeds": 1}
+    runs = []
+    for note in "0 = N 1 0", "0 = N 1 0", "96 = N 2 0":
+        Path("s.chart").write_text(song_files.chart(note))
+        trial = read_trial(None, {"song": "s.chart", "agents": agents})
+        (novice,) = trial.panel[-2].players(trial.series[0].versions[0], Path("agents"))
+        runs.append(novice.player.run.record()["id"])
+    assert runs[0] == runs[1] != runs[2]
