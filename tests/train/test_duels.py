@@ -13,7 +13,6 @@ from endless_hero.bots import Eager
 from endless_hero.cli import main
 from endless_hero.info import info_of_game
 from endless_hero.train import evaluate, train
-from endless_hero.train.duels.entrants import Entrant, SoloEntrant
 from endless_hero.train.duels.round_robin import round_robin, wilson_interval
 from endless_hero.train.run_folder import RunFolder
 
@@ -136,13 +135,11 @@ def test_training_against_a_pool_resumes_exactly_and_ends_with_a_table(solo_run,
     assert (result["standings"][0]["player"], result["standings"][0]["wins"]) == ("reader", 4)
 
 
-def test_a_solo_bot_can_be_the_envs_own_player_and_spends_its_attacks():
-    envs = batch(1, opponents="silent")
-    (seen, info), starts = envs.reset(seed=0), np.ones(1, bool)
-    policy = SoloEntrant(Entrant("reader", {}), envs, seed=0)
-    while "outcome" not in info:
-        seen, _, starts, _, info = envs.step(policy(seen, starts))
-    assert (info["accuracy"], info["outcome"], info["attacks"] > 0) == (1, 1, True)
+def test_solo_players_can_be_evaluated_on_a_duel_and_spend_their_attacks(solo_run):
+    duel = {"options": SHORT, "env_args": {"opponents": "silent"}, "episodes": 1}
+    means = evaluate("reader", "DuelHero-v0", **duel)["means"]
+    assert (means["accuracy"], means["outcome"], means["attacks"] > 0) == (1, 1, True)
+    assert evaluate(solo_run, "DuelHero-v0", **duel)["means"]["rival_score"] == 0
 
 
 def test_a_player_against_its_own_copy_wins_half_the_decided_games_from_either_side():
