@@ -37,7 +37,9 @@ class LevelReplay:
         self.seed_option: str = check("seed_option", seed_option, Text())
         if any(seed_option in stage for stage in self.stages):
             raise UserError(f"plr chooses {seed_option} itself: leave it out of the tasks")
-        self.load_state_dict({"levels": [], "errors": [], "chosen_at": [], "clock": 0})
+        self.levels: list[tuple[int, int]] = []
+        self._places: dict[tuple[int, int], int] = {}
+        self._errors, self._chosen_at, self._clock = np.zeros(0), np.zeros(0, int), 0
 
     def tasks(self) -> Stages:
         return [self._options(0, 0), *self.stages]
@@ -103,8 +105,8 @@ class LevelReplay:
         }
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        self.levels: list[tuple[int, int]] = [(task, seed) for task, seed in state["levels"]]
+        self.levels = [(task, seed) for task, seed in state["levels"]]
         self._places = {level: place for place, level in enumerate(self.levels)}
-        self._errors: np.ndarray = np.array(state["errors"], float)
-        self._chosen_at: np.ndarray = np.array(state["chosen_at"], int)
-        self._clock: int = state["clock"]
+        self._errors = np.array(state["errors"], float)
+        self._chosen_at = np.array(state["chosen_at"], int)
+        self._clock = state["clock"]

@@ -6,8 +6,6 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from endless_hero.curricula.mix import describe_options as describe_options
-
 _NOT_FIGURES = ("song_seed", "task_id", "ground_truth_known")
 
 

@@ -90,8 +90,8 @@ def add_player(
     parser.add_argument(
         "player",
         metavar="RUN|BOT" + "|REPLAY" * with_replays,
-        help="A run folder, a bot (oracle, reader, guesser, random, silent) or module:Class."
-        + " Or a replay, or a folder of them." * with_replays,
+        help="A run folder, module:Class, or a bot: oracle, reader, guesser, random, silent, "
+        "and in duels eager and patient." + " Or a replay, or a folder of them." * with_replays,
     )
     if with_env:
         parser.add_argument("--env", metavar="ID", help="Default: the run's, or Hero-v0.")

@@ -40,8 +40,8 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def show(result: dict[str, Any]) -> None:
+    from endless_hero.curricula.mix import describe_options
     from endless_hero.songs.errors import printable
-    from endless_hero.train.figures import describe_options
 
     task = printable(f"{result['env']} {describe_options(result['options'])}".strip())
     print(f"{task}, {result['games']:,} games a pair. Win rates are of the decided games.")
