@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 TYPED := build/typed
 
-.PHONY: train test examples lint check-install check-songs check-learning peers docs gifs
+.PHONY: train test examples lint check-install check-songs check-balance check-learning peers docs gifs
 
 train: .venv/.core
 	$(BIN)/endless-hero train
@@ -13,6 +13,9 @@ test: .venv/.dev
 
 examples: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --quiet -m examples
+
+check-balance: .venv/.core
+	$(BIN)/endless-hero balance examples/balance/ladder.toml --check --out build/balance --overwrite
 
 check-learning: .venv/.core
 	$(BIN)/python tools/check_learning.py

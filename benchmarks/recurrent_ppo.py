@@ -29,6 +29,7 @@ def ours(threads: int) -> Callable[[], Any]:
         curriculum="none",
         model="lstm",
         width=WIDTH,
+        optimizer="adam",
         num_envs=GAMES,
         rollout_steps=ROLLOUT,
         minibatches=MINIBATCHES,

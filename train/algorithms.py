@@ -57,14 +57,16 @@ Q_LEARNERS = tuple(_Q_ARGS)
 
 _Q_DEFAULTS = {
     "model": "mlp",
+    "width": 128,
     "num_envs": 16,
     "rollout_steps": 4,
+    "learning_rate": 1e-3,
     "max_grad_norm": 10.0,
     "checkpoint_seconds": 120.0,  # a checkpoint holds the whole replay
 }
 ALGO_DEFAULTS: dict[str, dict[str, Any]] = {
     "ppo": {},
-    "a2c": {"num_envs": 32, "rollout_steps": 8, "learning_rate": 1e-3},
+    "a2c": {"rollout_steps": 8},
     **dict.fromkeys(Q_LEARNERS, _Q_DEFAULTS),
 }
 _NOT_FOR_Q = (

@@ -64,7 +64,7 @@ class TrainConfig:
     model: str = setting("gru", Text(), "The core: mlp, gru, lstm, transformer, or module:Class.")
     model_args: dict[str, Any] = setting({}, Table(), "Arguments for the core.")
     width: int = setting(
-        128, Whole(1, 8_192), "Units in the encoder's output, the core and the trunk."
+        64, Whole(1, 8_192), "Units in the encoder's output, the core and the trunk."
     )
     last_action: bool = setting(False, Flag(), "Give the agent its last action.")
     last_reward: bool = setting(False, Flag(), "Give the agent its last reward.")
@@ -75,31 +75,31 @@ class TrainConfig:
     )
 
     steps: int = setting(
-        250_000, Whole(1, 10**12), "Env steps over all ranks, rounded up to whole rollouts."
+        80_000, Whole(1, 10**12), "Env steps over all ranks, rounded up to whole rollouts."
     )
     episodes: int | None = setting(
         None, Whole(1, 10**12), "End after so many episodes, if that comes before `steps`."
     )
     seed: int = setting(0, Whole(0, 2**63 - 1), "Seeds the weights, the songs and every draw.")
-    num_envs: int = setting(64, Whole(1, 65_536), "Games on each rank.")
+    num_envs: int = setting(32, Whole(1, 65_536), "Games on each rank.")
     rollout_steps: int = setting(
         16, Whole(1, 65_536), "Steps of each game between updates. Gradients reach no further back."
     )
     minibatches: int = setting(
-        8, Whole(1, 65_536), "Parts that an epoch splits the games into, at most one a game."
+        2, Whole(1, 65_536), "Parts that an epoch splits the games into, at most one a game."
     )
     epochs: int = setting(2, Whole(1, 1_000), "Passes over each rollout.")
     optimizer: str = setting(
-        "adam", Choice(("adam", "muon")), "muon orthogonalises the hidden matrices' updates."
+        "muon", Choice(("adam", "muon")), "muon orthogonalises the hidden matrices' updates."
     )
-    learning_rate: float = setting(5e-4, Number(0, 10), "The optimiser's step size.")
+    learning_rate: float = setting(3e-3, Number(0, 10), "The optimiser's step size.")
     decay_share: float = setting(
         0.3,
         _SHARE,
         "The last share of the run, over which the learning rate and both bonuses fall to 0.",
     )
     gamma: float = setting(
-        0.5, _SHARE, "Discount. Rewards here follow actions at once, so it is low."
+        0.3, _SHARE, "Discount. Rewards here follow actions at once, so it is low."
     )
     reward_scale: float = setting(
         1.0, Number(0, 1_000_000), "The learner sees rewards times this. Reports do not."
@@ -171,6 +171,10 @@ SETTINGS = settings_of(TrainConfig)
 # Other people's envs have no difficulties to climb, and their rewards may come late.
 FOREIGN_DEFAULTS = {
     "curriculum": "none",
+    "width": 128,
+    "steps": 250_000,
+    "num_envs": 64,
+    "optimizer": "adam",
     "action_bias": 0.0,
     "advantage_floor": 0.0,
     "entropy_weight": 0.01,
@@ -184,7 +188,7 @@ FOREIGN_DEFAULTS = {
 }
 # The paper's game cannot change difficulty, pays 10 a step, and has a screen of a megabyte.
 PAPER_DEFAULTS = {"curriculum": "none", "reward_scale": 0.1, "obs_type": "grayscale"}
-# A rival's attacks keep accuracy below what the ladder asks for.
+# A rival's attacks hold accuracy down, so it says little of when to climb a ladder.
 DUEL_DEFAULTS = {"curriculum": "none"}
 
 

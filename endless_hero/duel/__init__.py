@@ -13,7 +13,7 @@ def parallel_env(**arguments: Any) -> "DuelParallelEnv":
     try:
         import pettingzoo  # type: ignore[import-untyped]  # noqa: F401
     except ImportError:
-        raise UserError("parallel_env needs PettingZoo: pip install 'endless-hero[duel]'") from None
+        raise UserError("parallel_env needs PettingZoo: pip install pettingzoo") from None
     from endless_hero.duel.parallel import DuelParallelEnv
 
     return DuelParallelEnv(**arguments)

@@ -207,4 +207,4 @@ assert not {"torch", "pygame", "wandb"} & sys.modules.keys()
 endless_hero.duel.parallel_env()
 """
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert "needs PettingZoo: pip install 'endless-hero[duel]'" in ran.stderr
+    assert "needs PettingZoo: pip install pettingzoo" in ran.stderr
