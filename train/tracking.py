@@ -66,7 +66,7 @@ def track(settings: Mapping[str, Any], path: Path, run_id: str | None = None) ->
             id=None if in_sweep else run_id,
             resume="allow" if mode == "online" and run_id and not in_sweep else None,
             mode="online" if mode == "online" else "offline",
-            dir=path,
+            dir=path.resolve(),  # wandb's service may have another working folder
             config=dict(settings),
             settings=wandb.Settings(console="off", silent=mode == "offline"),
         )

@@ -88,7 +88,7 @@ def test_the_ground_truth_loss_skips_steps_where_it_cannot_be_known():
 )
 def test_an_auxiliary_loss_falls_by_its_weight(name, obs_type):
     def late_loss(weight):
-        settings = {"obs_type": obs_type, "steps": 10**6, "width": 64, "learning_rate": 0.003}
+        settings = {"obs_type": obs_type, "steps": 10**6, "width": 64, "optimizer": "adam"}
         learner = trainer(**SMALL | settings | {f"{name}_weight": weight})
         return sum([learner.iterate()[f"learner/{name}_loss"] for _ in range(80)][-20:])
 

@@ -71,13 +71,18 @@ def test_every_learner_resumes_exactly(algo, tmp_path, monkeypatch):
 
 
 def test_interim_evaluations_score_the_target_and_leave_training_as_it_was(tmp_path):
-    more = {"interim_steps": 256, "interim_tasks": {"long": {"song_rows": 5}}}
+    more = {
+        "interim_steps": 256,
+        "interim_tasks": {
+            "long": {"song_rows": 5, "reward_step": 1, "reward_hit": 0, "reward_wrong": 0}
+        },
+    }
     train(run_dir=tmp_path / "with", **SMALL, **more, target={"bpm": 600, "can_fail": False})
     train(run_dir=tmp_path / "without", **SMALL, interim_episodes=0)
     weights, rows, _ = outcome(tmp_path / "with")
     assert weights == outcome(tmp_path / "without")[0]
     lengths = {
-        row["step"]: (row["eval/target/length"], row["eval/long/length"])
+        row["step"]: (row["eval/target/length"], row["eval/long/return"])
         for row in rows
         if "eval/target/length" in row
     }
@@ -223,7 +228,7 @@ def contents(folder):
 def test_a_run_folder_holds_its_config_versions_metrics_checkpoints_and_plot(run):
     record = run.record()
     assert record["format"] == 1 and record["versions"]["torch"] == torch.__version__
-    assert record["config"]["gamma"] == 0.5 and record["target"] == {"difficulty": "expert"}
+    assert record["config"]["gamma"] == 0.3 and record["target"] == {"difficulty": "expert"}
     assert [path.name for path in run.checkpoints()] == [
         "step-0000000000576.pt",
         "step-0000000000640.pt",
@@ -239,7 +244,7 @@ def test_a_run_folder_holds_its_config_versions_metrics_checkpoints_and_plot(run
 
 def test_more_steps_extend_a_run_but_its_settings_cannot_change(run):
     before = contents(run.path)
-    with pytest.raises(ValueError, match=r"trained with gamma=0\.5, not 0\.9"):
+    with pytest.raises(ValueError, match=r"trained with gamma=0\.3, not 0\.9"):
         train(run_dir=run.path, resume=True, gamma=0.9)
     assert contents(run.path) == before
     assert train(run_dir=run.path, resume=True, steps=768)["steps"] == run.config().steps == 768
