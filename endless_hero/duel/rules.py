@@ -8,7 +8,6 @@ from endless_hero.engine.scoring import HIT_SCORE, MAX_MULTIPLIER, multiplier
 from endless_hero.options import LANES
 
 ATTACK = 1 << LANES  # a player presses a set of lanes, and this
-LANE_MASK = ATTACK - 1
 ATTACK_STREAK = 10
 WRONG_COST = HIT_SCORE  # no one fails a duel's song, so this is what keeps mashing from paying
 
