@@ -1,8 +1,6 @@
 """A batch of games in arrays, with each game's options. Both Gymnasium envs are views of one."""
 
-import itertools
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,7 @@ from gymnasium.error import ResetNeeded
 
 from endless_hero import state
 from endless_hero.checks import UserError, Whole, check
+from endless_hero.crew import Crew, Stepper
 from endless_hero.engine import episodes, painters, palette
 from endless_hero.engine.kernels import play_frames, play_vectors
 from endless_hero.engine.records import (
@@ -31,6 +30,7 @@ from endless_hero.looks import DEFAULT_LOOK
 from endless_hero.looks.art import Costume, costume
 from endless_hero.options import DIFFICULTIES
 from endless_hero.plan import Plan, make_plan
+from endless_hero.reuse import Reused
 from endless_hero.shelf import Shelf
 from endless_hero.songs import Song
 from endless_hero.spaces import OBS_SIZES
@@ -48,6 +48,11 @@ def check_seed(seed: Any) -> int | None:
     if seed is not None and (not isinstance(seed, int | np.integer) or seed < 0):
         raise UserError(f"seed must be a whole number, 0 or more, not {seed!r}")
     return None if seed is None else int(seed)
+
+
+def _paints(size: int, channels: int) -> tuple[np.ndarray, ...]:
+    """What one thread draws the default look with."""
+    return *palette.prepare(size, channels), palette.unknown_codes(1, size)[0]
 
 
 class Batch:
@@ -71,10 +76,8 @@ class Batch:
         self.time_limit = NEVER
         if time_limit is not None:
             self.time_limit = check("max_episode_steps", time_limit, Whole(1, 10**12))
-        threads = min(self.count, check("num_threads", num_threads, Whole(1, 256)))
-        edges = [self.count * thread // threads for thread in range(threads + 1)]
-        self._parts = [slice(*pair) for pair in itertools.pairwise(edges)]
-        self._pool: ThreadPoolExecutor | None = None
+        self._crew = Crew(self.count, check("num_threads", num_threads, Whole(1, 256)))
+        self._reused: Reused | None = None
 
         self.games = np.zeros(self.count, GAME)
         self.streams = np.zeros(self.count, STREAM)
@@ -101,45 +104,42 @@ class Batch:
         self._beginners = np.empty(self.count, np.int64)
         self._arts = np.zeros(self.count, np.int64)
         self._costumes: dict[int, Costume] = {}
-        self._by_screens: list[tuple[Any, ...]] = []
+        self._by_screens: Stepper | None = None
         for index, (_, notes) in self.songs.items():
             self.games["rules"]["chart"][index] = notes.address
         for index in self.songs.keys() | self.looks.keys():
             self._dress(index, self.games["rules"]["lanes"].item(index))
-        self._kernel, self._arguments = self._usual_kernel()
+        kernel, by_seat = self._usual_kernel()
+        employ = self._crew.split if kernel == self._play_by_screens else self._crew.share
+        self._usual = employ(kernel, by_seat)
 
-    def _usual_kernel(self) -> tuple[Callable[..., None], list[tuple[Any, ...]]]:
-        """With each thread's share of the arrays, and a screen of its own to draw from."""
-        is_picture = len(self.space.shape) == 3
-        art = palette.prepare(*self.space.shape[1:]) if is_picture else ()
-        return play_frames if is_picture else play_vectors, [
-            (
-                self.games[part].view(PLAIN_GAME),
-                self._upcoming[part].view(PLAIN_RULES),
-                self.streams[part],
-                np.zeros(1, SCREEN),
-                self.time_limit,
-                *art,
-            )
-            for part in self._parts
-        ]
+    def _usual_kernel(self) -> tuple[Callable[..., Any], list[tuple[Any, ...]]]:
+        """With each thread's arguments, among them a screen of its own to draw from."""
+        arrays = self.games.view(PLAIN_GAME), self._upcoming.view(PLAIN_RULES), self.streams
+        by_seat = [(*arrays, np.zeros(1, SCREEN), self.time_limit) for _ in self._crew.parts]
+        if len(self.space.shape) == 1:
+            return play_vectors, by_seat
+        _, size, channels = self.space.shape
+        shown = self._reused.shown if self._reused else palette.unknown_codes(0, size)
+        return play_frames, [(*own, *_paints(size, channels), shown) for own in by_seat]
 
     def _screen_arguments(self) -> list[tuple[Any, ...]]:
-        """Each thread's runs of games for `_play_by_screens`, made when first needed."""
-        for part in () if self._by_screens else self._parts:
+        """Each thread's runs of games for `_play_by_screens`."""
+        by_seat = []
+        for part in self._crew.parts:
             screens, runs = np.zeros(min(SCREENS, part.stop - part.start), SCREEN), []
             for first in range(part.start, part.stop, SCREENS):
                 run = slice(first, min(first + SCREENS, part.stop))
                 arrays = self.games[run], self._upcoming[run], self.streams[run], screens
                 within_part = slice(run.start - part.start, run.stop - part.start)
                 runs.append((within_part, arrays, self._painter(run)))
-            self._by_screens.append((runs, screens))
-        return self._by_screens
+            by_seat.append((runs, screens))
+        return by_seat
 
     def _painter(self, games: slice) -> Painter:
         if len(self.space.shape) == 1:
             return painters.paint_vectors
-        rest = self.games[games], self._arts[games], *palette.prepare(*self.space.shape[1:])
+        rest = self.games[games], self._arts[games], *_paints(*self.space.shape[1:])
         return lambda frames, screens: painters.paint_frames(frames, screens, *rest)
 
     def _play_by_screens(
@@ -156,7 +156,7 @@ class Batch:
             paint(observations[run], screens)
 
     def __getstate__(self) -> dict[str, Any]:
-        bound = ("_pool", "_kernel", "_arguments", "_by_screens", "_costumes")
+        bound = ("_usual", "_by_screens", "_costumes")
         return {**self.__dict__, **dict.fromkeys(bound)}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
@@ -173,9 +173,7 @@ class Batch:
         state.set_state(self, saved)
 
     def close(self) -> None:
-        if self._pool is not None:
-            self._pool.shutdown()
-            self._pool = None
+        self._crew.close()
 
     def require_reset(self) -> None:
         if not self.begun:
@@ -204,21 +202,14 @@ class Batch:
         """Give each game a set of lanes to strike, BEGIN or LOOK. Fills the other two arrays."""
         if self._with_draws:
             self._prepare_episodes(commands)
-        kernel, arguments = self._kernel, self._arguments
+        step, reused = self._usual, self._reused
         if self.songs or self._costumes:
-            kernel, arguments = self._play_by_screens, self._screen_arguments()
-        if len(arguments) == 1:
-            kernel(commands, reports, observations, *arguments[0])
-            return
-        self._pool = self._pool or ThreadPoolExecutor(len(self._parts) - 1)
-        own, *others = (
-            (commands[part], reports[part], observations[part], *its_own)
-            for part, its_own in zip(self._parts, arguments, strict=True)
-        )
-        futures = [self._pool.submit(kernel, *share) for share in others]
-        kernel(*own)
-        for future in futures:
-            future.result()
+            step = self._by_screens = self._by_screens or self._crew.split(
+                self._play_by_screens, self._screen_arguments()
+            )
+        if reused and (step is not self._usual or reused.handed_out.flags.writeable):
+            reused.forget()
+        step((commands, reports, observations))
 
     def begin(self, mask: np.ndarray, observations: np.ndarray) -> np.ndarray:
         """Begin the masked games and draw all. Returns `Report`s, zero outside the mask."""
@@ -232,7 +223,17 @@ class Batch:
         return observations
 
     def empty_observations(self) -> np.ndarray:
+        """The array for the next `play` to fill."""
+        if self._reused:
+            return self._reused.observations
         return np.empty(self._observations_shape, self.space.dtype)
+
+    def reuse_observations(self) -> Reused:
+        """From now on, every `play` fills the same array."""
+        is_vector = len(self.space.shape) == 1
+        self._reused = Reused(self._observations_shape, self.space.dtype, writeable=is_vector)
+        self.bind()
+        return self._reused
 
     def _prepare_episodes(self, commands: np.ndarray) -> None:
         """Make the draws of the games that are about to begin."""
@@ -296,5 +297,5 @@ class Batch:
         frames, screens = np.empty((1, size, size, 3), np.uint8), np.zeros(1, SCREEN)
         episodes.show_game(self.games, index, screens, TWIN if rules["reveal"] else PLAYER)
         games, arts = self.games[index : index + 1], np.array([worn.address], np.int64)
-        painters.paint_frames(frames, screens, games, arts, *palette.prepare(size, 3))
+        painters.paint_frames(frames, screens, games, arts, *_paints(size, 3))
         return frames[0]

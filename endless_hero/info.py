@@ -1,6 +1,6 @@
 """The `info` dicts, built from the engine's reports."""
 
-import operator
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,19 +22,15 @@ FINAL_KEYS = (
     "memory_span",
 )
 
-
-def _group(
-    holders: str, keys: tuple[str, ...]
-) -> tuple[str, tuple[str, ...], Any, tuple[str, ...]]:
-    return holders, keys, operator.itemgetter(*keys), tuple(f"_{key}" for key in keys)
-
-
 # The flag that says which games have a group of keys. Each group's holders are among the last's.
-_GROUPS = (
-    _group("played", (*STEP_KEYS, "ground_truth")),
-    _group("at_edge", REPLAY_KEYS),
-    _group("ended", FINAL_KEYS),
-)
+_GROUPS = {
+    holders: [(key, f"_{key}") for key in keys]
+    for holders, keys in (
+        ("played", (*STEP_KEYS, "ground_truth")),
+        ("at_edge", REPLAY_KEYS),
+        ("ended", FINAL_KEYS),
+    )
+}
 
 
 class SingleReport:
@@ -67,30 +63,66 @@ class SingleReport:
         return reward, terminated, truncated, info
 
 
-def batch_info(reports: np.ndarray, drawn: Mapping[int, dict[str, Any]]) -> dict[str, Any]:
-    """Info in Gymnasium's vector form, where `_key` says which games have `key`.
+class BatchReport:
+    """A batch's reports, with the views of them that make up its info."""
 
-    The values are views: nothing writes to `reports` again.
+    def __init__(self, array: np.ndarray) -> None:
+        self.array = array[:]  # for the engine, whose own hold on it is not counted
+        self.outcome = array["reward"], array["terminated"], array["truncated"]
+        self._masks = [array[holders] for holders in _GROUPS]
+        self._infos: list[dict[str, Any]] = []  # each has one more group
+        self._views = [array, *self._masks]
+        info: dict[str, Any] = {}
+        for keys, mask in zip(_GROUPS.values(), self._masks, strict=True):
+            for key, mask_key in keys:
+                info[key], info[mask_key] = array[key], mask
+                self._views.append(info[key])
+            self._infos.append(info.copy())
+
+    def references(self) -> int:
+        """Grows while anyone holds one of the info's arrays, or any view of one."""
+        return sum(map(sys.getrefcount, self._views))
+
+    def info(self, drawn: Mapping[int, dict[str, Any]]) -> dict[str, Any]:
+        """In Gymnasium's vector form, where `_key` says which games have `key`."""
+        _, at_edge, ended = self._masks
+        # Searching bytes is several times quicker than any().
+        info = self._infos[2 if 1 in ended.tobytes() else 1 in at_edge.tobytes()].copy()
+        for index in at_edge.nonzero()[0].tolist() if drawn else ():
+            for key, value in drawn.get(index, {}).items():
+                if key not in info:
+                    is_number = isinstance(value, int | float)
+                    info[key] = (np.zeros if is_number else np.empty)(
+                        len(ended), type(value) if is_number else object
+                    )
+                    info["_" + key] = np.zeros(len(ended), bool)
+                info[key][index], info["_" + key][index] = value, True
+        return info
+
+
+class ReportSupply:
+    """A `BatchReport` for each step, whose info is the caller's to keep.
+
+    Making the views takes as long as stepping 50 games. So the report from two steps ago is used
+    again if the caller has let go of all of it, just as malloc would use its memory again.
     """
-    info: dict[str, Any] = {}
-    for flag, keys, columns, mask_keys in _GROUPS:
-        holders = reports[flag]
-        if info:
-            holders = holders.copy()  # a copy is quicker to search than a strided view
-            if not np.count_nonzero(holders):
-                break
-        info.update(zip(keys, columns(reports), strict=True))
-        info.update(dict.fromkeys(mask_keys, holders))
-    for index in reports["at_edge"].nonzero()[0].tolist() if drawn else ():
-        for key, value in drawn.get(index, {}).items():
-            if key not in info:
-                is_number = isinstance(value, int | float)
-                info[key] = (np.zeros if is_number else np.empty)(
-                    len(reports), type(value) if is_number else object
-                )
-                info["_" + key] = np.zeros(len(reports), bool)
-            info[key][index], info["_" + key][index] = value, True
-    return info
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._older, self._newer = self._make(), self._make()
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return ReportSupply, (self._count,)  # copied views would no longer share the array
+
+    def _make(self) -> tuple[BatchReport, int]:
+        report = BatchReport(np.empty(self._count, REPORT))
+        return report, report.references()
+
+    def take(self) -> BatchReport:
+        report, own_references = self._older
+        chosen = self._older if report.references() == own_references else self._make()
+        self._older, self._newer = self._newer, chosen
+        return chosen[0]
 
 
 def info_of_game(info: dict[str, Any], index: int) -> dict[str, Any]:

@@ -14,8 +14,7 @@ from endless_hero import spaces
 from endless_hero.batch import Batch, check_seed
 from endless_hero.checks import Choice, Flag, UserError, check
 from endless_hero.control import check_mask, options_by_game
-from endless_hero.engine.records import REPORT
-from endless_hero.info import batch_info
+from endless_hero.info import BatchReport, ReportSupply
 from endless_hero.options import check_options
 from endless_hero.rendering import RENDER_MODES, Renderer
 from endless_hero.songs import Song
@@ -23,6 +22,8 @@ from endless_hero.songs import Song
 _AUTORESET_MODES = {
     name.lower(): mode for mode in AutoresetMode for name in (mode.name, mode.value)
 }
+# Looking up an enum's member is slow enough to show in a step.
+_DISABLED, _SAME_STEP = AutoresetMode.DISABLED, AutoresetMode.SAME_STEP
 
 Step = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]
 
@@ -75,8 +76,8 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
             "autoreset_mode": autoreset_mode,
         }
         self._actions = spaces.ActionReader(actions)
-        self._strikes = np.zeros(self.num_envs, np.int64)
-        self._reused = None if check("copy", copy, Flag()) else self.batch.empty_observations()
+        self._strikes, self._reports = np.zeros(self.num_envs, np.int64), ReportSupply(batch.count)
+        self._reused = None if check("copy", copy, Flag()) else batch.reuse_observations()
 
     @functools.cached_property
     def observation_space(self) -> gym.Space[Any]:  # type: ignore[override]
@@ -109,37 +110,33 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
                     self.batch.seed(index, own_seed)
                 elif not self.batch.begun:
                     self.batch.seed(index, int(self.np_random.integers(2**63)))
-        observations = self._buffer()
+        observations = self.batch.empty_observations()
         reports = self.batch.begin(mask, observations)
         self.metadata["render_fps"] = self._renderer.frame_rate
         if self.render_mode == "human":
             self.render()
-        return observations, batch_info(reports, self.batch.extras)
+        return self._hand_out(observations), BatchReport(reports).info(self.batch.extras)
 
     def step(self, actions: Any) -> Step:
         batch = self.batch
         batch.require_reset()
         self._actions.batch(actions, self._strikes)
-        if self.autoreset_mode is AutoresetMode.DISABLED and batch.over.any():
+        if self.autoreset_mode is _DISABLED and batch.over.any():
             raise ResetNeeded(
                 f"game {batch.over.argmax()} is over and autoreset is disabled: "
                 "call reset(options={'reset_mask': mask})"
             )
-        observations, reports = self._buffer(), np.empty(self.num_envs, REPORT)
-        batch.play(self._strikes, reports, observations)
-        rewards = reports["reward"].copy()
-        terminated, truncated = reports["terminated"].copy(), reports["truncated"].copy()
+        observations, report = batch.empty_observations(), self._reports.take()
+        batch.play(self._strikes, report.array, observations)
+        rewards, terminated, truncated = map(np.ndarray.copy, report.outcome)
         final = {}
-        if (
-            self.autoreset_mode is AutoresetMode.SAME_STEP
-            and (ended := terminated | truncated).any()
-        ):
-            final = self._restart(ended, reports, observations)
-        info = batch_info(reports, batch.extras)
+        if self.autoreset_mode is _SAME_STEP and (ended := terminated | truncated).any():
+            final = self._restart(ended, report.array, observations)
+        info = report.info(batch.extras)
         info.update(final)
         if self.render_mode == "human":
             self.render()
-        return observations, rewards, terminated, truncated, info
+        return self._hand_out(observations), rewards, terminated, truncated, info
 
     def _restart(
         self, ended: np.ndarray, reports: np.ndarray, observations: np.ndarray
@@ -147,7 +144,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         """Replace the ended games' reports and observations with new episodes'. Return the old."""
         final_reports = np.zeros_like(reports)
         final_reports[ended] = reports[ended]
-        final_info = batch_info(final_reports, self.batch.extras)
+        final_info = BatchReport(final_reports).info(self.batch.extras)
         final_observations = np.full(self.num_envs, None, object)
         for index in np.flatnonzero(ended):
             final_observations[index] = observations[index].copy()
@@ -193,10 +190,10 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
     def set_state(self, saved: Mapping[str, np.ndarray]) -> np.ndarray:
         """Restore what `get_state` returned, and return the observations of that moment."""
         self.batch.set_state(saved)
-        return self.batch.observe(self._buffer())
+        return self._hand_out(self.batch.observe(self.batch.empty_observations()))
 
-    def _buffer(self) -> np.ndarray:
-        return self.batch.empty_observations() if self._reused is None else self._reused
+    def _hand_out(self, observations: np.ndarray) -> np.ndarray:
+        return self._reused.handed_out if self._reused else observations
 
     def _seeds(self, seed: Any) -> Sequence[int | None]:
         if not isinstance(seed, list | tuple | range | np.ndarray):

@@ -1,6 +1,7 @@
 """Reading a song file's rows. They repeat for ever, so any row number is in bounds."""
 
-from endless_hero.engine.compiled import array_reader, at, field_or_zero, rule
+from endless_hero.engine.compiled import at, rule
+from endless_hero.engine.intrinsics import array_reader, field_or_zero
 from endless_hero.engine.records import CHART, CHART_ROW, Chart, ChartRow, Rules
 
 has_chart = field_or_zero("chart")  # its address

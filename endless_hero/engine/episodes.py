@@ -4,7 +4,8 @@ import numpy as np
 
 from endless_hero.engine import modes, paper, sustains
 from endless_hero.engine.charts import has_chart
-from endless_hero.engine.compiled import copy_items, kernel, rule
+from endless_hero.engine.compiled import kernel, rule
+from endless_hero.engine.intrinsics import copy_items
 from endless_hero.engine.records import (
     BEGIN,
     GAME,

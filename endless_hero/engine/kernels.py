@@ -1,15 +1,21 @@
 """One step of a batch of generated songs in the default look, for each kind of observation.
 
-They take `PLAIN_GAME`s, and draw each while it is still in cache. Every other batch goes through
+They take `PLAIN_GAME`s, and draw each while it is still in cache. Every thread calls the same
+kernel, with its own seat and scratch space: see `shares`. Every other batch goes through
 `episodes.play_screens` and one of the `painters`.
 """
 
 import numpy as np
 
-from endless_hero.engine.compiled import kernel, prefetch_item, zero_items
+from endless_hero.engine.compiled import kernel
 from endless_hero.engine.episodes import obey, show_player
-from endless_hero.engine.pixels import paint_frame
+from endless_hero.engine.intrinsics import prefetch_item, zero_items
+from endless_hero.engine.pixels import encode
+from endless_hero.engine.scanlines import draw, redraw
+from endless_hero.engine.shares import claim, finish, leave, post, posted
 from endless_hero.engine.vectors import VECTOR_SIZE, write_vector
+
+CACHED_BYTES = 4 << 20  # in more frames than this, scattered writes would each wait for memory
 
 
 @kernel
@@ -17,19 +23,29 @@ def play_vectors(
     commands: np.ndarray,
     reports: np.ndarray,
     vectors: np.ndarray,
+    shares: np.ndarray,
+    seat: int,
     games: np.ndarray,
     upcoming: np.ndarray,
     streams: np.ndarray,
     screens: np.ndarray,
     time_limit: int,
-) -> None:
-    for index in range(len(games)):
-        zero_items(vectors, index * VECTOR_SIZE, VECTOR_SIZE)  # early, to overlap with the step
-        obey(games, upcoming, streams, reports, index, commands[index], time_limit)
-        for item in range(0, VECTOR_SIZE, 16):
-            prefetch_item(vectors, (index + 2) * VECTOR_SIZE + item)
-        show_player(games[index], screens[0])
-        write_vector(vectors[index], screens[0])
+) -> bool:
+    post(shares, seat, (commands, reports, vectors))
+    while True:
+        owner, first, stop = claim(shares, seat)
+        if first == stop:
+            return leave(shares, seat)
+        commands, reports, vectors = posted(shares[owner], (commands, reports, vectors))
+        for index in range(first, stop):
+            prefetch_item(games, index + 2)
+            obey(games, upcoming, streams, reports, index, commands[index], time_limit)
+            for item in range(0, VECTOR_SIZE, 16):
+                prefetch_item(vectors, (index + 2) * VECTOR_SIZE + item)
+            zero_items(vectors, index * VECTOR_SIZE, VECTOR_SIZE)
+            show_player(games[index], screens[0])
+            write_vector(vectors[index], screens[0])
+        finish(shares[owner], stop - first)
 
 
 @kernel
@@ -37,6 +53,8 @@ def play_frames(
     commands: np.ndarray,
     reports: np.ndarray,
     frames: np.ndarray,
+    shares: np.ndarray,
+    seat: int,
     games: np.ndarray,
     upcoming: np.ndarray,
     streams: np.ndarray,
@@ -44,8 +62,27 @@ def play_frames(
     time_limit: int,
     layouts: np.ndarray,
     lines: np.ndarray,
-) -> None:
-    for index in range(len(games)):
-        obey(games, upcoming, streams, reports, index, commands[index], time_limit)
-        show_player(games[index], screens[0])
-        paint_frame(frames[index], screens[0], layouts[0], lines)
+    empty_codes: np.ndarray,
+    codes: np.ndarray,
+    shown: np.ndarray,
+) -> bool:
+    """`shown` has the codes of the pictures that reused frames still hold, or is empty."""
+    layout, prefetches = layouts[0], frames.size > CACHED_BYTES
+    post(shares, seat, (commands, reports, frames))
+    while True:
+        owner, first, stop = claim(shares, seat)
+        if first == stop:
+            return leave(shares, seat)
+        commands, reports, frames = posted(shares[owner], (commands, reports, frames))
+        for index in range(first, stop):
+            prefetch_item(games, index + 2)
+            obey(games, upcoming, streams, reports, index, commands[index], time_limit)
+            show_player(games[index], screens[0])
+            encode(codes, screens[0], layout, empty_codes)
+            if not len(shown):
+                draw(frames[index], codes, layout, lines)
+                continue
+            if prefetches:
+                redraw(frames[index], shown[index], codes, layout, lines, True)
+            redraw(frames[index], shown[index], codes, layout, lines, False)
+        finish(shares[owner], stop - first)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from endless_hero.engine.compiled import array_reader, copy_items, rule
+from endless_hero.engine.compiled import rule
 from endless_hero.engine.episodes import DECOY_STREAM
+from endless_hero.engine.intrinsics import array_reader, copy_items
 from endless_hero.engine.palette import LANE_SETS, Layout
-from endless_hero.engine.pixels import fill, fill_part, light_rows, top_of_row
+from endless_hero.engine.pixels import light_rows, top_of_row
 from endless_hero.engine.records import BAR_KINDS, NO_VERDICT, Game, Screen, record_dtype
 from endless_hero.engine.screen import lit_alike, lit_lanes
 from endless_hero.engine.songs import mix
@@ -44,6 +45,33 @@ arts_at, _sprites_at, _bytes_at = map(array_reader, (ART, SPRITE, np.uint8))
 
 
 @rule
+def _fill_part(
+    frame: np.ndarray,
+    rows: tuple[int, int],
+    columns: tuple[int, int],
+    layout: Layout,
+    lines: np.ndarray,
+    line: int,
+) -> None:
+    width, left = layout.size * layout.channels, columns[0] * layout.channels
+    count = columns[1] * layout.channels - left
+    for y in range(rows[0], rows[1]):
+        to, start = y * width + left, line * width + left
+        if 16 <= count <= 48:  # copies of a fixed size need no call, and may overlap
+            for offset in 0, (count - 16) // 2, count - 16:
+                copy_items(frame, to + offset, lines, start + offset, 16)
+        else:
+            copy_items(frame, to, lines, start, count)
+
+
+@rule
+def _fill(
+    frame: np.ndarray, top: int, bottom: int, layout: Layout, lines: np.ndarray, line: int
+) -> None:
+    _fill_part(frame, (top, bottom), (0, layout.size), layout, lines, line)
+
+
+@rule
 def _top(art: Art, screen: Screen, distance: int) -> int:
     return art.drop + top_of_row(art.layout.track, screen.highway_steps, distance)
 
@@ -54,7 +82,7 @@ def _paint_road(frame: np.ndarray, art: Art, rows: tuple[int, int], lane: int, l
     left = layout.road_left + lane * layout.lane_width
     columns, first = (left, left + layout.lane_width), EMPTY_FRAMES + lit * layout.size
     for y in range(rows[0], rows[1]):
-        fill_part(frame, (y, y + 1), columns, layout, _bytes_at(art.lines_address), first + y)
+        _fill_part(frame, (y, y + 1), columns, layout, _bytes_at(art.lines_address), first + y)
 
 
 @rule
@@ -116,7 +144,7 @@ def _paint_tail(
     head = _top(art, screen, distance) + art.layout.row_height // 2
     rows = _top(art, screen, distance + steps), head + 1
     columns = left, left + art.tail_width
-    fill_part(frame, rows, columns, art.layout, _bytes_at(art.lines_address), TAIL_LINE)
+    _fill_part(frame, rows, columns, art.layout, _bytes_at(art.lines_address), TAIL_LINE)
 
 
 @rule
@@ -133,7 +161,7 @@ def _paint_row(frame: np.ndarray, screen: Screen, row: int, art: Art) -> None:
     layout, top = art.layout, _top(art, screen, screen.distance[row])
     middle = top + layout.row_height // 2
     bar = BAR_LINES + screen.bar[row] * LANE_SETS + screen.seen[row]
-    fill(frame, middle, middle + 1, layout, _bytes_at(art.lines_address), bar)
+    _fill(frame, middle, middle + 1, layout, _bytes_at(art.lines_address), bar)
 
     # A note that is taller than its row stops halfway to the next, so that it hides nothing there.
     highest, lowest = 0, layout.verdict_top
@@ -161,4 +189,4 @@ def paint_look_frame(frame: np.ndarray, screen: Screen, game: Game, art: Art) ->
         _paint_row(frame, screen, row, art)
     if screen.verdict != NO_VERDICT:
         lines, verdict = _bytes_at(art.lines_address), VERDICT_LINES + screen.verdict
-        fill(frame, layout.verdict_top, layout.size, layout, lines, verdict)
+        _fill(frame, layout.verdict_top, layout.size, layout, lines, verdict)

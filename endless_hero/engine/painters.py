@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from endless_hero.engine.compiled import kernel, zero_items
+from endless_hero.engine.compiled import kernel
+from endless_hero.engine.intrinsics import zero_items
 from endless_hero.engine.look_pixels import arts_at, paint_look_frame
 from endless_hero.engine.paper_pixels import paint_paper_frame
-from endless_hero.engine.pixels import paint_frame
+from endless_hero.engine.pixels import encode
+from endless_hero.engine.scanlines import draw
 from endless_hero.engine.vectors import VECTOR_SIZE, write_vector
 
 
@@ -24,13 +26,16 @@ def paint_frames(
     arts: np.ndarray,
     layouts: np.ndarray,
     lines: np.ndarray,
+    empty_codes: np.ndarray,
+    codes: np.ndarray,
 ) -> None:
     """`arts` holds the address of each game's `Art`, or 0 if it needs none."""
     for index in range(len(frames)):
         if arts[index]:
             paint_look_frame(frames[index], screens[index], games[index], arts_at(arts[index])[0])
         else:
-            paint_frame(frames[index], screens[index], layouts[0], lines)
+            encode(codes, screens[index], layouts[0], empty_codes)
+            draw(frames[index], codes, layouts[0], lines)
 
 
 @kernel

@@ -1,7 +1,8 @@
 """The game of the Gym Hero paper: hero, with its timing in pixels and one reward a step."""
 
 from endless_hero.engine import song_play
-from endless_hero.engine.compiled import field_or_zero, rule
+from endless_hero.engine.compiled import rule
+from endless_hero.engine.intrinsics import field_or_zero
 from endless_hero.engine.records import PLAIN_BAR, Game, Screen
 from endless_hero.engine.screen import add_row
 from endless_hero.engine.songs import live_lanes

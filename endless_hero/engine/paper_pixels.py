@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from endless_hero.engine.compiled import copy_items, rule
+from endless_hero.engine.compiled import rule
+from endless_hero.engine.intrinsics import copy_items
 from endless_hero.engine.paper import TOP_DISTANCE
 from endless_hero.engine.records import Game, Screen
 from endless_hero.engine.scoring import MAX_MULTIPLIER, METER_FULL, METER_STEP, multiplier

@@ -240,5 +240,5 @@ def _without(dtype: Any, dropped: tuple[str, ...]) -> Any:
 
 
 # The same memory, seen without two fields. Rules compiled for these types pay nothing for song
-# files or the paper's game: see `compiled.field_or_zero`.
+# files or the paper's game: see `intrinsics.field_or_zero`.
 PLAIN_RULES, PLAIN_GAME = (_without(dtype, ("chart", "paper")) for dtype in (RULES, GAME))

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from endless_hero.engine.compiled import BLEND_BYTES, blend_bytes, rule
+from endless_hero.engine.compiled import rule
+from endless_hero.engine.intrinsics import BLEND_BYTES, blend_bytes
 from endless_hero.engine.records import Small, record_dtype
 
 

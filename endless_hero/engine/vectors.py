@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from endless_hero.engine.compiled import at, copy_items, rule
+from endless_hero.engine.compiled import at, rule
+from endless_hero.engine.intrinsics import copy_items
 from endless_hero.engine.records import BAR_KINDS, HIT, LANE_FLAGS, MISTAKE, Screen
 from endless_hero.options import LANES
 

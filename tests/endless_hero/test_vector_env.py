@@ -73,6 +73,31 @@ def test_returned_arrays_are_the_callers_unless_copy_is_false():
         assert np.array_equal(kept[0], snapshot[0]) == copied
 
 
+@pytest.mark.parametrize("hold", [lambda array: array, lambda array: array[1:], memoryview])
+@pytest.mark.parametrize("key", ["hits", "ground_truth", "_song_seed", "notes"])
+def test_any_piece_of_an_info_is_the_callers_to_keep(key, hold):
+    envs = gym.make_vec("Hero-v0", 3, obs_type="vector", max_steps=31, bpm=600, can_fail=False)
+    envs.reset(seed=0)
+    for _ in range(30):
+        envs.step(SILENCE + 1)
+    kept = hold(envs.step(SILENCE)[4][key])
+    snapshot = np.array(kept)
+    assert snapshot.any()
+    for _ in range(30):
+        envs.step(SILENCE)
+        assert np.array_equal(kept, snapshot)
+
+
+def test_an_edit_to_one_info_does_not_reach_the_next():
+    edited, untouched = (gym.make_vec("Hero-v0", 3, obs_type="vector", max_steps=5) for _ in "ab")
+    edited.reset(seed=0), untouched.reset(seed=0)
+    for _ in range(12):
+        info = edited.step(SILENCE)[4]
+        assert_same(info, untouched.step(SILENCE)[4])
+        info["hits"] += 1
+        info["episode"] = info.pop("score")
+
+
 def test_a_threaded_batch_survives_pickling_mid_episode():
     envs = gym.make_vec("SpotlightHero-v0", 3, num_threads=2, max_steps=20)
     envs.reset(seed=0)
@@ -111,10 +136,10 @@ def test_every_id_runs_under_async_workers_which_exit_on_sigterm(context):
         lambda env_id=env_id: gym.make(f"endless_hero:{env_id}", render_mode="rgb_array")
         for env_id in IDS
     ]
-    workers, local = (
-        gym.vector.AsyncVectorEnv(makers, context=context),
-        gym.vector.SyncVectorEnv(makers),
-    )
+    local = gym.vector.SyncVectorEnv(makers)
+    local.reset()
+    local.envs[0].render()  # with a cold cache, every worker would compile the same kernels
+    workers = gym.vector.AsyncVectorEnv(makers, context=context)
     assert_same(workers.reset(seed=0), local.reset(seed=0))
     for _ in range(80):
         actions = local.action_space.sample()
