@@ -25,10 +25,10 @@ def memory_gym() -> Callable[[], int]:
     return step
 
 
-def envpool() -> Callable[[], int]:
+def envpool(threads: int) -> Callable[[], int]:
     import envpool
 
-    envs = envpool.make_gymnasium("CoinrunEasy-v0", num_envs=64, num_threads=1, seed=0)
+    envs = envpool.make_gymnasium("CoinrunEasy-v0", num_envs=64, num_threads=threads, seed=0)
     envs.reset()
     actions = itertools.cycle(np.random.default_rng(0).integers(0, 15, (200, 64)))
     return lambda: len(envs.step(next(actions))[1])
@@ -36,7 +36,8 @@ def envpool() -> Callable[[], int]:
 
 if __name__ == "__main__":
     answers, sys.stdout = sys.stdout, sys.stderr  # peers print greetings
-    play = {"memory-gym": memory_gym, "envpool": envpool}[sys.argv[1]]()
+    name, threads = sys.argv[1:]
+    play = envpool(int(threads)) if name == "envpool" else memory_gym()
     for line in sys.stdin:
         began, steps = time.perf_counter(), 0
         while (elapsed := time.perf_counter() - began) < float(line):

@@ -5,66 +5,98 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import gymnasium as gym
+import numpy as np
+
+from endless_hero.spaces import DEFAULT_OBS_SIZE, make_observation_space
 
 ACTIONS_PREPARED = 200
-STEPS_PER_ROUND = 50
-WARM_UP_ROUNDS = 4  # long enough for games to fall out of step, so that resets are spread out
+# A round, between two looks at the clock, is this many steps, or fewer of a large batch.
+STEPS_PER_ROUND, GAME_STEPS_PER_ROUND = 50, 12_800
+# Long enough for games to fall out of step, so that resets are spread out.
+WARM_UP_STEPS, LONGEST_WARM_UP_SECONDS = 200, 1
+
+Clock = Callable[[], float]
+Timer = Callable[[float], float]  # works for about so many seconds, and returns game-steps a second
 
 
 class Case(NamedTuple):
     games: int | None  # None goes through gym.make, a number through gym.make_vec
     obs_type: str
+    copy: bool = True
+    threads: int = 1
+    obs_size: int = DEFAULT_OBS_SIZE
 
 
 CASES = {
     "gym.make, 84x84x3": Case(None, "rgb"),
     "gym.make_vec, 64 games, 84x84x3": Case(64, "rgb"),
+    "the same, copy=False": Case(64, "rgb", copy=False),
     "gym.make_vec, 1,024 games, vector": Case(1_024, "vector"),
 }
 
 
+def _timer(run: Callable[[int], None], games: int, clock: Clock, warm_up_steps: int) -> Timer:
+    steps = max(1, min(STEPS_PER_ROUND, GAME_STEPS_PER_ROUND // games))
+
+    def timer(seconds: float) -> float:
+        began, rounds = clock(), 0
+        while (elapsed := clock() - began) < seconds or not rounds:
+            run(steps)
+            rounds += 1
+        return rounds * steps * games / elapsed
+
+    run(1)  # which may compile
+    deadline = clock() + LONGEST_WARM_UP_SECONDS
+    for _ in range(warm_up_steps // steps):
+        if clock() < deadline:
+            run(steps)
+    return timer
+
+
 def make_timer(
-    env_id: str,
-    case: Case,
-    options: Mapping[str, Any],
-    clock: Callable[[], float] = time.perf_counter,
-) -> Callable[[float], float]:
-    """A function that plays for about so many seconds, and returns game-steps a second."""
+    env_id: str, case: Case, options: Mapping[str, Any], clock: Clock = time.perf_counter
+) -> Timer:
     env: Any
+    arguments = {"obs_type": case.obs_type, "obs_size": case.obs_size, **options}
     if case.games is None:
-        env = gym.make(env_id, obs_type=case.obs_type, **options)
+        env = gym.make(env_id, **arguments)
     else:
-        env = gym.make_vec(env_id, case.games, obs_type=case.obs_type, **options)
-    env.reset(seed=0)
+        env = gym.make_vec(
+            env_id, case.games, copy=case.copy, num_threads=case.threads, **arguments
+        )
+    # The last step's arrays stay alive, as they do in a training loop.
+    last = env.reset(seed=0)
     env.action_space.seed(0)
     # Drawn beforehand, as sampling an action takes longer than stepping.
     actions = itertools.cycle([env.action_space.sample() for _ in range(ACTIONS_PREPARED)])
 
-    def play() -> Iterator[None]:
-        # The last step's arrays stay alive between rounds, as they do in a training loop.
-        while True:
-            for action in itertools.islice(actions, STEPS_PER_ROUND):
-                _observation, _, terminated, truncated, _info = env.step(action)
-                if case.games is None and (terminated or truncated):
-                    env.reset()
-            yield
+    def play(steps: int) -> None:
+        nonlocal last
+        for action in itertools.islice(actions, steps):
+            last = env.step(action)
+            if case.games is None and (last[2] or last[3]):
+                env.reset()
 
-    rounds = play()
+    return _timer(play, case.games or 1, clock, WARM_UP_STEPS)
 
-    def timer(seconds: float) -> float:
-        began, steps = clock(), 0
-        while (elapsed := clock() - began) < seconds or not steps:
-            next(rounds)
-            steps += STEPS_PER_ROUND
-        return steps * (case.games or 1) / elapsed
 
-    for _ in range(WARM_UP_ROUNDS):
-        next(rounds)
-    return timer
+def make_fill_timer(case: Case, clock: Clock = time.perf_counter) -> Timer:
+    """Merely filling a case's observations with one byte: new ones each step, unless reused."""
+    games = case.games or 1
+    size = games * make_observation_space(case.obs_type, case.obs_size).low.nbytes
+    observations = np.empty(size, np.uint8)
+
+    def fill(steps: int) -> None:
+        nonlocal observations
+        for _ in range(steps):
+            observations = np.empty(size, np.uint8) if case.copy else observations
+            observations.fill(1)
+
+    return _timer(fill, games, clock, 0)
 
 
 def measure(

@@ -95,7 +95,7 @@ def test_watch_plays_in_a_real_window():
 
 def test_bench_reports_each_case(capsys):
     result = json_of(capsys, "bench --seconds 0.01 --env EchoHero-v0")
-    assert len(result["steps_per_second"]) == 3 and min(result["steps_per_second"].values()) > 0
+    assert len(result["steps_per_second"]) == 4 and min(result["steps_per_second"].values()) > 0
 
 
 @pytest.mark.parametrize(
