@@ -28,7 +28,8 @@ def new_figure(width: float, height: float, title: str) -> "Figure":
 def as_png(figure: "Figure") -> bytes:
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(axis="y", alpha=0.25)
+        if not axes.images:
+            axes.grid(axis="y", alpha=0.25)
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png")
     return buffer.getvalue()
