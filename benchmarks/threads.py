@@ -25,8 +25,8 @@ LIKE_PROCGEN = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--envpool", metavar="PYTHON", help="A Python with envpool.")
-    parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--seconds", type=float, default=0.03, help="Length of each timing.")
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--seconds", type=float, default=0.1, help="Length of each timing.")
     args = parser.parse_args()
     use_cores(2)
 
