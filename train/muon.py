@@ -13,6 +13,7 @@ from torch import Tensor
 MOMENTUM = 0.9
 # The published quintic that pushes singular values toward 1 in five Newton-Schulz steps.
 _QUINTIC, _STEPS = (3.4445, -4.7750, 2.0315), 5
+_WIDE = 8  # columns for each row, past which it pays to iterate on the Gram matrix
 
 
 def orthogonalise(matrix: Tensor) -> Tensor:
@@ -20,11 +21,27 @@ def orthogonalise(matrix: Tensor) -> Tensor:
         return orthogonalise(matrix.T).T
     a, b, c = _QUINTIC
     matrix = matrix / (matrix.norm() + 1e-12)
+    if matrix.shape[1] > _WIDE * len(matrix):
+        return _left_factor(matrix @ matrix.T) @ matrix
     for _ in range(_STEPS):
         # X = a X + (b G + c G G) X, where G = X X^T
         gram = matrix @ matrix.T
         matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
     return matrix
+
+
+def _left_factor(gram: Tensor) -> Tensor:
+    """The product of the steps' factors, found from the small Gram matrix alone.
+
+    In doubles, as the steps enlarge its rounding errors some 200,000 times.
+    """
+    a, b, c = _QUINTIC
+    square = gram.double()
+    product = identity = torch.eye(len(gram), dtype=square.dtype, device=gram.device)
+    for _ in range(_STEPS):
+        factor = a * identity + torch.addmm(square, square, square, beta=b, alpha=c)
+        product, square = factor @ product, factor @ square @ factor
+    return product.to(gram.dtype)
 
 
 class Muon(torch.optim.Optimizer):

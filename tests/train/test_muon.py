@@ -5,7 +5,7 @@ from toys import SMALL, trainer
 from endless_hero.train.muon import orthogonalise
 
 
-@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+@pytest.mark.parametrize("shape", [(8, 20), (20, 8), (8, 300)])
 def test_an_update_keeps_its_directions_and_evens_out_their_sizes(shape):
     torch.manual_seed(0)
     left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
@@ -22,3 +22,10 @@ def test_every_weight_learns_under_exactly_one_optimiser():
         learner.iterate()
     assert len(muon) == 4 and len(adam + muon) == len(list(learner.agent.parameters()))
     assert not any(map(torch.equal, before, adam + muon))
+
+
+def test_the_short_way_for_a_wide_matrix_gives_the_same_even_at_low_rank():
+    torch.manual_seed(0)
+    narrow = torch.randn(16, 3) @ torch.randn(3, 100)
+    wide = orthogonalise(torch.nn.functional.pad(narrow, (0, 200)))
+    torch.testing.assert_close(wide[:, :100], orthogonalise(narrow), atol=1e-4, rtol=0)
