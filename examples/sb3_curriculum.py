@@ -8,7 +8,7 @@ from endless_hero.curricula import CurriculumWrapper, Ladder
 GAMES, STEPS_BETWEEN_REPORTS = 16, 20_480
 
 
-def main(steps: int = 200_000) -> dict[str, float]:
+def main(steps: int = 100_000) -> dict[str, float]:
     ladder = Ladder()  # the envs are in one process, so they can all share it
     envs = make_vec_env(
         "Hero-v0",
