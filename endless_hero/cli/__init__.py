@@ -2,10 +2,11 @@
 
 import importlib
 import json
+import os
 import pkgutil
 import sys
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import endless_hero
@@ -50,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             list(as_our_flags(words)) if "train" in words[:1] else words
         )
         command = COMMANDS[args.command]
-        with redirect_stdout(sys.stderr):
+        with _output_kept_clear():
             result = command.run(args)
     except (UserError, OSError) as error:
         return _stop(f"error: {error}", 2)
@@ -63,6 +64,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     elif result is not None:
         command.show(result)
     return command.exit_code(result) if hasattr(command, "exit_code") else 0
+
+
+@contextmanager
+def _output_kept_clear() -> Iterator[None]:
+    """Send all else to standard error, even what workers and C libraries such as gloo print."""
+    sys.stdout.flush()
+    output = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(output, 1)
+        os.close(output)
 
 
 def _stop(message: str, code: int) -> int:

@@ -67,6 +67,13 @@ def test_trials_are_runs_in_one_wandb_group_with_their_config_and_metrics(sweep_
     assert result["rows"][1]["iqm"] == evaluate(folder, episodes=3)["means"]["accuracy"]
 
 
+def test_what_a_worker_prints_stays_out_of_the_json(sweep_file, capfd):
+    path = sweep_file(base='[eval]\nplayer = "toys:Masher"\nobs_type = "vector"\nepisodes = 1')
+    assert main(["sweep", str(path), "--json"]) == 0
+    output, messages = capfd.readouterr()
+    assert json.loads(output)["finished"] == 1 and "users print things" in messages
+
+
 def test_a_folder_of_other_files_is_left_alone(sweep_file):
     with pytest.raises(ValueError, match="neither empty nor a sweep's"):
         sweep(sweep_file(base='[eval]\nplayer = "oracle"'), ".")
