@@ -64,6 +64,9 @@ def test_record_video_writes_every_frame(env_id, tmp_path):
     assert video.shape == (5, 544, 480, 3) and video.std() > 20
 
 
+@pytest.mark.skipif(
+    not hasattr(gym.wrappers.vector, "RecordVideo"), reason="Gymnasium 1.1 has none"
+)
 def test_the_batch_runs_under_the_vector_record_video(tmp_path):
     envs = gym.make_vec("Hero-v0", 2, render_mode="rgb_array", max_steps=3)
     envs = gym.wrappers.vector.RecordVideo(envs, str(tmp_path / "videos"))

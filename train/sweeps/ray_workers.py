@@ -3,6 +3,7 @@
 import json
 import logging
 import shutil
+import socket
 import tempfile
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -14,6 +15,8 @@ from endless_hero.checks import UserError
 from endless_hero.train.players import Player
 from endless_hero.train.sweeps.local_workers import ATTEMPTS, WORKER_DIED
 from endless_hero.train.sweeps.trials import Trial, run_trial
+
+SECONDS_TO_CONNECT = 10
 
 Files = dict[str, bytes]
 
@@ -58,8 +61,11 @@ def connected(address: str) -> Iterator[None]:
         yield
         return
     try:
+        host, _, port = address.rpartition("/")[2].rpartition(":")
+        if port.isdecimal() and host:  # Ray itself would go on trying for minutes
+            socket.create_connection((host.strip("[]"), int(port)), SECONDS_TO_CONNECT).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         raise UserError(f"cannot reach Ray at {address}: {error}") from None
     try:
         yield

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import socket
 from pathlib import Path
 
 import pytest
@@ -60,3 +61,13 @@ def test_a_cluster_gives_the_local_numbers_also_when_a_worker_is_killed(
     (row,) = sweep(sweep_file("metric = 'return'", base=base), "scored", ray=address)["rows"]
     expected = evaluate(twin, episodes=3, player_args={"sample": True})
     assert row["iqm"] == expected["means"]["return"]
+
+
+def test_an_address_where_nothing_listens_is_refused_and_leaves_no_folder(sweep_file):
+    pytest.importorskip("ray")
+    with socket.socket() as deaf, pytest.raises(ValueError, match=r"cannot reach Ray .* refused"):
+        deaf.bind(("127.0.0.1", 0))
+        sweep(
+            sweep_file(base='[eval]\nplayer = "oracle"'), ray=f"127.0.0.1:{deaf.getsockname()[1]}"
+        )
+    assert not Path("sweeps").exists()
