@@ -133,12 +133,12 @@ def set_state(batch: "Batch", state: Mapping[str, np.ndarray]) -> None:
         raise UserError(f"the state is of {theirs}, but the env is {own}")
     songs = {
         game: (source, _notes_in_play(batch, state, game, source, checksum))
-        for game, source, checksum in options.get("songs", ())
+        for game, source, checksum in options["songs"]
     }
     for key, view in _views(batch).items():
-        view[...] = state.get(key, 0)  # states from before song files lack their fields
+        view[...] = state[key]
     batch.drawn, batch.songs = dict(options["drawn"]), songs
-    batch.looks = dict(options.get("looks", ()))
+    batch.looks = dict(options["looks"])
     batch.bind()
     for number, plan in enumerate(plans):
         batch.set_plan(plan, np.flatnonzero(np.asarray(state["plan"]) == number).tolist())
@@ -146,7 +146,7 @@ def set_state(batch: "Batch", state: Mapping[str, np.ndarray]) -> None:
 
 
 def _read_options(state: Mapping[str, np.ndarray]) -> dict[str, Any]:
-    documents = json.loads(np.asarray(state.get("loaded_songs", as_bytes([]))).tobytes())
+    documents = json.loads(np.asarray(state["loaded_songs"]).tobytes())
     loaded = list(map(_song_of_document, documents))
     return json.loads(
         np.asarray(state["options"]).tobytes(),
