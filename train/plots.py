@@ -25,6 +25,15 @@ def new_figure(width: float, height: float, title: str) -> "Figure":
     return figure
 
 
+def add_legend(
+    figure: "Figure", handles: Sequence[Any], labels: Sequence[str], **style: Any
+) -> None:
+    """Below the plots. Labels are users' text, so a dollar sign begins no formula."""
+    legend = figure.legend(handles, labels, loc="outside lower center", frameon=False, **style)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+
+
 def as_png(figure: "Figure") -> bytes:
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)

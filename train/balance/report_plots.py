@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from endless_hero.train.balance.wording import Report
-from endless_hero.train.plots import GUIDE_COLOUR, PLAYER_COLOUR, as_png, new_figure
+from endless_hero.train.plots import GUIDE_COLOUR, PLAYER_COLOUR, add_legend, as_png, new_figure
 
 _FLAG_COLOUR = "#d73027"
 _COLOURS = ("#56b4e9", "#0072b2", PLAYER_COLOUR, "#e69f00", "#d55e00", "#1a9850", "#cc79a7")
@@ -53,16 +53,9 @@ def _axes(report: Report, series: Report, title: str, kinds: Iterable[str]) -> A
 
 
 def _finish(axes: Any, handles: list[Any], labels: list[str]) -> bytes:
-    legend = axes.figure.legend(
-        handles,
-        labels,
-        fontsize=9,
-        loc="outside lower center",
-        ncols=len(labels) if len(labels) < 6 else 4,
-        frameon=False,
+    add_legend(
+        axes.figure, handles, labels, fontsize=9, ncols=len(labels) if len(labels) < 6 else 4
     )
-    for text in legend.get_texts():
-        text.set_parse_math(False)
     return as_png(axes.figure)
 
 

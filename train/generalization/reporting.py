@@ -6,7 +6,7 @@ from typing import Any
 from endless_hero.looks import LOOKS
 from endless_hero.train.folders import Folder
 from endless_hero.train.generalization.scores import BY_KIND, BY_LEVEL, Curve, pooled
-from endless_hero.train.plots import as_png, new_figure
+from endless_hero.train.plots import add_legend, as_png, new_figure
 from endless_hero.train.tables import csv_table, markdown_table, markdown_text
 
 RESULT_FILE, RESULT_FORMAT = "generalization.json", 1
@@ -87,9 +87,5 @@ def _plot(result: Mapping[str, Any], groups: Sequence[str], title: str, columns:
         axes.set_ylabel(result["metric"] * (number % columns == 0))
         if result["metric"] == "accuracy":
             axes.set_ylim(-0.02, 1.02)
-    legend = figure.legend(
-        lines, result["players"], loc="outside lower center", ncols=3, frameon=False
-    )
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+    add_legend(figure, lines, list(result["players"]), ncols=3)
     return as_png(figure)

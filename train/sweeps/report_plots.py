@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from endless_hero.train.intervals import bootstrap_interval, interquartile_mean
-from endless_hero.train.plots import GUIDE_COLOUR, PLAYER_COLOUR, as_png, new_figure
+from endless_hero.train.plots import GUIDE_COLOUR, PLAYER_COLOUR, add_legend, as_png, new_figure
 from endless_hero.train.sweeps.results import Group
 
 MOST_CURVES, MOST_INTERVALS, MOST_CELLS_A_SIDE = 10, 40, 20
@@ -45,9 +45,7 @@ def curves_plot(groups: Sequence[Group], metric: str, threshold: float | None, n
     axes.xaxis.set_major_formatter("{x:,.0f}")
     labels = [_short(group.label) for group in groups]
     columns = max(1, min(4, 90 // (max(map(len, labels)) + 6)))
-    legend = figure.legend(lines, labels, loc="outside lower center", ncols=columns, frameon=False)
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+    add_legend(figure, lines, labels, ncols=columns)
     return as_png(figure)
 
 
