@@ -26,6 +26,7 @@ from endless_hero.train.config import (
 )
 from endless_hero.train.jobs.runner import MAX_TRIALS
 from endless_hero.train.jobs.trials import Trial, check_eval_settings
+from endless_hero.train.studies.sweeps.arms import ArmSets, crossed, read_arm_sets
 from endless_hero.train.studies.sweeps.axes import (
     as_settings,
     grid_points,
@@ -42,7 +43,7 @@ _PLAIN_KEYS: dict[str, Kind] = {
     "metric": Text(),
     "threshold": Number(-1_000_000_000, 1_000_000_000),
 }
-_KEYS = ("train", "eval", "axes", "arms", "seeds", *_PLAIN_KEYS)
+_KEYS = ("train", "eval", "axes", "arms", "arm_sets", "seeds", *_PLAIN_KEYS)
 
 
 @dataclass(frozen=True)
@@ -64,15 +65,17 @@ def read_sweep(path: Path) -> Sweep:
         }
         if (plain.get("search") == "random") != ("points" in plain):
             raise UserError('search = "random" and points, the number to draw, go together')
-        trials = list(itertools.islice(_trials(document | plain, path.parent), MAX_TRIALS + 1))
+        sets = read_arm_sets(document)
+        every_trial = _trials(document | plain, sets, path.parent)
+        trials = list(itertools.islice(every_trial, MAX_TRIALS + 1))
         if len(trials) > MAX_TRIALS:
             raise UserError(f"axes, arms and seeds make more than {MAX_TRIALS:,} trials, the limit")
         # A random search over lists can draw a point twice.
-        unique = {(trial.id, trial.point.get("arm")): trial for trial in trials}
+        unique = {(trial.id, *map(trial.point.get, sets)): trial for trial in trials}
     return Sweep(list(unique.values()), plain.get("metric"), plain.get("threshold"))
 
 
-def _trials(document: Mapping[str, Any], folder: Path) -> Iterator[Trial]:
+def _trials(document: Mapping[str, Any], sets: ArmSets, folder: Path) -> Iterator[Trial]:
     if ("train" in document) == ("eval" in document):
         raise UserError("a sweep needs either a [train] table or an [eval] table")
     kind = "train" if "train" in document else "eval"
@@ -80,15 +83,17 @@ def _trials(document: Mapping[str, Any], folder: Path) -> Iterator[Trial]:
         base = _laid_over({}, check(kind, document[kind], Table()), kind, folder)
     seeds = check_seeds(document.get("seeds", [base.get("seed", 0)]))
     shared_axes = read_axes("axes", document.get("axes", {}))
-    arms = check("arms", document.get("arms", {}), Table())
-    for arm, table in (arms or {"": {}}).items():
-        key = f"arms.{arm}"
-        table = check(key, table, Table())
-        axes = shared_axes | read_axes(f"{key}.axes", table.pop("axes", {}))
-        if "seed" in axes or "seed" in table or ("seed" in base and "seeds" in document):
+    for choice, layers in crossed(sets):
+        own, axes = base, shared_axes
+        for layer in layers:
+            with blaming(layer.key):
+                own = _laid_over(own, layer.settings, kind, folder)
+            axes = axes | layer.axes
+        in_an_arm = any("seed" in layer.settings for layer in layers)
+        if "seed" in axes or in_an_arm or ("seed" in base and "seeds" in document):
             raise UserError("seed: list a sweep's seeds in `seeds`, at the top of the file")
-        with blaming(key):
-            own = _laid_over(base, table, kind, folder)
+        for name in choice.keys() & axes.keys():
+            raise UserError(f"{name} names both an axis and a set of arms: rename the set")
         points = grid_points(axes) if "points" not in document else None
         for point in points or random_points(
             axes, document["points"], document.get("search_seed", 0)
@@ -96,7 +101,7 @@ def _trials(document: Mapping[str, Any], folder: Path) -> Iterator[Trial]:
             with blaming("axes"):
                 settings = _laid_over(own, as_settings(point), kind, folder)
             for seed in seeds:
-                yield Trial(kind, ({"arm": arm} if arms else {}) | point, settings | {"seed": seed})
+                yield Trial(kind, choice | point, settings | {"seed": seed})
 
 
 def check_seeds(seeds: Any) -> list[int]:

@@ -29,6 +29,36 @@ def test_a_grid_crosses_arms_axes_and_seeds_over_a_preset(sweep_file):
     assert not trials[0].settings["curriculum_args"]
 
 
+def test_sets_of_arms_are_crossed_and_a_pairing_outranks_both_of_its_arms(sweep_file):
+    rest = """[arm_sets.task.near]
+    options.bpm = 90
+    [arm_sets.task.far]
+    options.bpm = 180
+    gamma = 0.1
+    [arm_sets.method.plain]
+    [arm_sets.method.patient]
+    gamma = 0.9
+    [arm_sets.method.patient.with.task.far]
+    options.bpm = 170
+    axes.epochs = [1, 2]"""
+    trials = read_sweep(sweep_file(rest=rest)).trials
+    assert [
+        (str(own), own.settings["options"]["bpm"], own.settings.get("gamma")) for own in trials
+    ] == [
+        ("task=near method=plain seed=0", 90, None),
+        ("task=near method=patient seed=0", 90, 0.9),
+        ("task=far method=plain seed=0", 180, 0.1),
+        ("task=far method=patient epochs=1 seed=0", 170, 0.9),
+        ("task=far method=patient epochs=2 seed=0", 170, 0.9),
+    ]
+
+
+def test_plain_arms_cross_a_set_and_arms_that_do_the_same_keep_their_rows(sweep_file):
+    rest = "[arms.a]\n[arms.b]\n[arm_sets.size.x]\n[arm_sets.size.y]"
+    points = [trial.point for trial in read_sweep(sweep_file(rest=rest)).trials]
+    assert points == [{"arm": arm, "size": size} for arm in "ab" for size in "xy"]
+
+
 def test_a_random_search_is_repeatable_in_range_and_can_grow(sweep_file):
     axes = "[axes]\nlearning_rate = { low = 1e-4, high = 1.0, log = true }"
     axes += "\nepochs = { low = 1, high = 3 }"
@@ -70,6 +100,13 @@ def test_a_random_search_is_repeatable_in_range_and_can_grow(sweep_file):
         ("", '[arms.x]\ncurriculum_args.metric = "scor"', "arm=x seed=0: unknown metric 'scor'"),
         ("", "[arms.x]\ntarget.lanes = 9", "target: lanes must be"),
         ("", "[arms.x]\nepoks = 1", "arms.x: unknown setting 'epoks'"),
+        ("", "[arm_sets.a.x]\nepoks = 1", "arm_sets.a.x: unknown setting 'epoks'"),
+        ("", "[arm_sets.a]\nepochs = 1", "arm_sets.a.epochs must be"),
+        ("", "[arm_sets.a]", "arm_sets.a has no arms"),
+        ("", "[arm_sets.seed.x]", "the name seed is taken"),
+        ("", "[arm_sets.gamma.x]\naxes.gamma = [0.5]", "gamma names both an axis and a set"),
+        ("", "[arm_sets.a.x.with.b.y]", "unknown other set of arms in arm_sets.a.x.with 'b'"),
+        ("", "[arms.y]\n[arm_sets.a.x.with.arm.z]", "unknown arm in arm_sets.a.x.with.arm 'z'"),
         ("", "[axes]\noptions.task_id = [2020-01-01]", "must be numbers, text, lists or tables"),
     ],
 )
