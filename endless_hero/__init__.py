@@ -4,6 +4,7 @@ from pathlib import Path
 
 from endless_hero import moved
 from endless_hero.envs.changing_options import set_options
+from endless_hero.envs.driver import Driver
 from endless_hero.envs.export import export_chart
 from endless_hero.envs.registry import ENV_IDS, register_envs, register_mode
 from endless_hero.policy import Policy
@@ -11,6 +12,7 @@ from endless_hero.songs import Song, SongError, load_library, load_song
 
 __all__ = [
     "ENV_IDS",
+    "Driver",
     "Policy",
     "Song",
     "SongError",
