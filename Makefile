@@ -6,7 +6,7 @@ TYPED := build/typed
 .PHONY: train test examples lint check-install check-songs check-balance check-short-run check-learning peers docs gifs
 
 train: .venv/.core
-	$(BIN)/endless-hero train
+	$(BIN)/endless-hero train endless
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal --quiet
