@@ -17,7 +17,7 @@ def describe_options(options: Mapping[str, Any]) -> str:
     return " ".join(f"{name}={value}" for name, value in options.items())
 
 
-def _varied(stages: Stages) -> list[str]:
+def varied_options(stages: Stages) -> list[str]:
     names = dict.fromkeys(name for stage in stages for name in stage)
     return [name for name in names if any(own.get(name) != stages[0].get(name) for own in stages)]
 
@@ -27,7 +27,7 @@ def stage_name(stages: Stages, stage: float) -> str:
     if not 0 <= stage < len(stages):
         return f"{stage:g}"
     own = stages[int(stage)]
-    varied = {name: own[name] for name in _varied(stages) if name in own}
+    varied = {name: own[name] for name in varied_options(stages) if name in own}
     name = describe_options(varied or own).replace("difficulty=", "")
     return name if 0 < len(name) <= LONGEST_STAGE_NAME else f"{stage:g}"
 
@@ -41,7 +41,7 @@ class TaskMix:
     def __init__(self, tasks: Stages, seed_option: str = "song_seed") -> None:
         self._seed_option = seed_option
         stages = list({self._key(task): self._unseeded(task) for task in tasks}.values())
-        self._varied = _varied(stages)
+        self._varied = varied_options(stages)
         few = stages if len(stages) <= MOST_NAMED_STAGES else []
         self._names = {task_key(own): stage_name(few, number) for number, own in enumerate(few)}
 
@@ -75,7 +75,7 @@ class TaskMix:
         figures = {f"mix/{name}": 0.0 for name in self._names.values()}
         for label, own in infos.items():
             figures[f"mix/{label}"] = len(own) / len(results)
-            for key in ("success", "accuracy"):
+            for key in ("success", "accuracy", "progress"):
                 if all(isinstance(info.get(key), Real) for info in own):
                     figures[f"{key}/{label}"] = fmean(info[key] for info in own)
         return figures

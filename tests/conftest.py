@@ -22,7 +22,7 @@ def no_learning_curves(request, monkeypatch):
     """Drawing one takes longer than a test's whole run, so only tests marked `curves` do."""
     trains = request.path.is_relative_to(Path(__file__).parent / "train")
     if (trains or "released" in request.path.parts) and "curves" not in request.keywords:
-        monkeypatch.setattr("endless_hero.train.runs.summary.learning_curve", lambda *_: b"")
+        monkeypatch.setattr("endless_hero.train.runs.dashboard.learning_curve", lambda *_: b"")
 
 
 def pytest_collection_finish():

@@ -6,6 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean, stdev
 from typing import Any
 
+import numpy as np
+
 from endless_hero.train.games import Task
 
 _NOT_FIGURES = ("song_seed", "task_id", "ground_truth_known")
@@ -51,6 +53,21 @@ def headline_figure(tasks: Sequence[Task], reported: Collection[str] | None = No
         return "progress"
     has_accuracy = "accuracy" in reported if reported else all(task.is_ours for task in tasks)
     return "accuracy" if has_accuracy else "return"
+
+
+def meaningless_figures(tasks: Sequence[Task]) -> list[str]:
+    """The figures that these tasks report, but that no play could change."""
+    # An endless game is a success only at a `target_progress`.
+    unwinnable = all(
+        task.is_ours and np.all(task.named.get("endless")) and "target_progress" not in task.named
+        for task in tasks
+    )
+    return ["success"] * unwinnable
+
+
+def meaningful_means(result: Mapping[str, Any]) -> dict[str, float]:
+    """Those of an evaluation's means that are worth showing."""
+    return {key: own for key, own in result["means"].items() if key not in result["meaningless"]}
 
 
 def plain(value: Any) -> Any:

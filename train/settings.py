@@ -137,10 +137,15 @@ class TrainConfig:
     interim_episodes: int = setting(
         32, Whole(0, 1_000_000), "Episodes of each task in those evaluations; 0 turns them off."
     )
+    interim_stages: int = setting(
+        12, Whole(0, 64), "The most stages of the curriculum that they also score; 0 scores none."
+    )
     interim_tasks: dict[str, Any] = setting(
         {}, Table(), "More tasks for them: names, each with options to lay over the target's."
     )
-    gif: bool = setting(True, Flag(), "End with a GIF of the agent, on our own ids.")
+    gif: bool = setting(
+        True, Flag(), "Write a GIF of the agent at each promotion and at the end, on our own ids."
+    )
     wandb: str | None = setting(
         None,
         Choice(("offline", "online", "disabled")),

@@ -59,17 +59,19 @@ def _task_text(result: dict[str, Any]) -> str:
 
 
 def _show_groups(groups: list[dict[str, Any]]) -> None:
-    for task, players in itertools.groupby(groups, _task_text):
+    for task, same_task in itertools.groupby(groups, _task_text):
+        players = list(same_task)
+        names = [name for name in COMPARED if name not in players[0]["meaningless"]]
         print(task)
         print_table(
-            ["player", "kind", "games", *COMPARED],
+            ["player", "kind", "games", *names],
             (
                 [
                     group["player"] + " *" * group["privileged"],
                     "person" if group["by_person"] else "agent",
                     f"{group['episodes']:,}"
                     + f" ({group['unfinished']:,} cut)" * bool(group["unfinished"]),
-                    *(figure_text(name, group["means"][name]) for name in COMPARED),
+                    *(figure_text(name, group["means"][name]) for name in names),
                 ]
                 for group in players
             ),
@@ -85,6 +87,7 @@ def _show_one(result: dict[str, Any]) -> None:
         (
             [name, figure_text(name, mean), figure_text(name, result["standard_errors"][name])]
             for name, mean in result["means"].items()
+            if name not in result["meaningless"]
         ),
     )
     if result["cap"]:

@@ -3,6 +3,7 @@
 import argparse
 import os
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import Flag, Number, Table, Whole
@@ -68,20 +69,26 @@ def run(args: argparse.Namespace) -> dict[str, Any] | None:
 
 
 def show(summary: dict[str, Any]) -> None:
-    print(f"Trained for {summary['steps']:,} steps in {summary['training_seconds']:.0f} s.")
+    from endless_hero.train.figures import meaningful_means
+
+    print(
+        f"Trained for {summary['steps']:,} steps in {summary['training_seconds']:.0f} s. "
+        f"The agent has {summary['parameters']:,} parameters."
+    )
     if results := summary["evaluation"]:
         first = next(iter(results.values()))
+        means = {task: meaningful_means(own) for task, own in results.items()}
         names = [
             name
             for name in ("precision", "accuracy", "progress", "success", "return")
-            if name in first["means"]
+            if any(name in own for own in means.values())
         ]
         print(f"On {first['episodes']} unseen episodes of {first['env']} each:")
         print_table(
             ["", *names],
             (
-                [task, *(figure_text(name, own["means"].get(name)) for name in names)]
-                for task, own in results.items()
+                [task, *(figure_text(name, own.get(name)) for name in names)]
+                for task, own in means.items()
             ),
         )
         for task, own in results.items():
@@ -94,3 +101,5 @@ def show(summary: dict[str, Any]) -> None:
     for label, key in ("Run folder", "run_dir"), ("Learning curve", "curve"), ("GIF", "gif"):
         if summary[key]:
             print(f"{label}: {summary[key]}")
+    if summary["videos"]:
+        print(f"Videos of promotions: {Path(summary['videos'][0]).parent}")

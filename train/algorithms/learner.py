@@ -24,13 +24,15 @@ class NoArguments:
 
 
 class Learner:
-    """A subclass gives its network and its update, and may replace these three."""
+    """A subclass gives its network and its update, and may replace these four."""
 
     defaults: ClassVar[Mapping[str, Any]] = {}
     """Settings that suit it better than the general defaults."""
     arguments: ClassVar[type] = NoArguments
     """A dataclass of `setting`s, which `algo_args` fills."""
     argument_defaults: ClassVar[Mapping[str, Any]] = {}
+    meaningless_figures: ClassVar[Sequence[str]] = ()
+    """Those of its figures that never change, and so get no chart."""
 
     @classmethod
     def whole_arguments(cls, settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -62,7 +62,10 @@ class Ppo(Learner):
         for batch in self._batches(rollout):
             loss, figures = self.loss(batch)
             history.append(figures | {"gradient_norm": self._descend(loss)})
-        return self._means(history) | {"learning_rate": learning_rate}
+        means = self._means(history) | {"learning_rate": learning_rate}
+        # A return less its predicted value is its advantage.
+        errors, returns = (own.var(correction=0) for own in (rollout.advantages, rollout.returns))
+        return means | ({"explained_variance": float(1 - errors / returns)} if returns else {})
 
     def _batches(self, rollout: Rollout) -> Iterator[Rollout]:
         config = self._config
@@ -116,6 +119,7 @@ class A2c(Ppo):
     """One gradient step on each whole rollout, along log p x advantage."""
 
     defaults: ClassVar = {"rollout_steps": 8}
+    meaningless_figures: ClassVar = ("kl", "clipped_share")  # taken before its one step
     batch_shape = staticmethod(Learner.batch_shape)
 
     def _batches(self, rollout: Rollout) -> Iterator[Rollout]:

@@ -61,7 +61,7 @@ _DEFAULTS_OF_FORMAT_1: dict[str, dict[str, dict[str, Any]]] = {
 
 def _name_every_argument(record: Document) -> Document:
     """Format 1 stored only those arguments of the core and the scheduler that were given."""
-    config = {"training_options": {}, "stop_at": None} | record["config"]
+    config = {"training_options": {}, "stop_at": None, "interim_stages": 0} | record["config"]
     for part, defaults in _DEFAULTS_OF_FORMAT_1.items():
         config[f"{part}_args"] = defaults.get(config[part].lower(), {}) | config[f"{part}_args"]
     if config["curriculum"].lower() == "linear":

@@ -18,7 +18,7 @@ from endless_hero.checks import Kind, Table, Text, UserError, Whole, check, chec
 from endless_hero.curricula.mix import describe_options
 from endless_hero.options import OBS_TYPES
 from endless_hero.train.config import make_config
-from endless_hero.train.figures import episode_figures
+from endless_hero.train.figures import episode_figures, meaningful_means
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.games import Task, make_games, sample_final_info
 from endless_hero.train.players.evaluation import evaluate
@@ -134,7 +134,7 @@ def run_trial(trial: Trial, path: Path) -> dict[str, Any]:
 def _train(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
     from endless_hero.train.runs.session import run_training
 
-    run_training(None, settings, path, auto_resume=True)
+    run_training(None, settings, path, auto_resume=True, videos=False)
     return result_of_run(RunFolder(path))
 
 
@@ -153,5 +153,6 @@ def result_of_run(run: RunFolder) -> dict[str, Any]:
 def _evaluate(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
     result = evaluate(**{name: value for name, value in settings.items() if name not in _WANDB})
     with track(settings, path) as tracker:
-        tracker.log({"step": 0} | {f"eval/target/{k}": v for k, v in result["means"].items()})
+        means = meaningful_means(result)
+        tracker.log({"step": 0} | {f"eval/target/{key}": own for key, own in means.items()})
     return {"figures": result["means"], "curve": [], "privileged": result["privileged"]}

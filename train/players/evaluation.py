@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from endless_hero.checks import UserError, Whole, check
-from endless_hero.train.figures import summarise
+from endless_hero.train.figures import meaningless_figures, summarise
 from endless_hero.train.games import Task, make_games
 from endless_hero.train.players.episodes import Seeds, play_episodes
 from endless_hero.train.players.player import Player, PlayerSource, holds_replays
@@ -63,6 +63,7 @@ def evaluate_task(
             episode.truncated and episode.figures["length"] == limit for episode in played
         ),
         **summarise([episode.figures for episode in played]),
+        "meaningless": meaningless_figures([task]),
     }
 
 

@@ -15,7 +15,8 @@ from endless_hero import replay
 from endless_hero.checks import UserError, Whole, check
 from endless_hero.options import BASE_STEPS_PER_SECOND
 from endless_hero.replay import Replay
-from endless_hero.train.figures import episode_figures, summarise
+from endless_hero.train.figures import episode_figures, meaningless_figures, summarise
+from endless_hero.train.games import Task
 from endless_hero.train.players.entrants import Entrant, Seated
 from endless_hero.train.players.player import Player
 from endless_hero.train.players.rival import Rival
@@ -126,4 +127,7 @@ def _group(
         "episodes": len(rows),
         "unfinished": sum(not row["finished"] for row in rows),
         **summarise([{key: row[key] for key in row if key != "finished"} for row in rows]),
+        "meaningless": meaningless_figures([Task(task["env"], None, task["options"])])
+        if task["env"]
+        else [],
     }

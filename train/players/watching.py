@@ -2,7 +2,7 @@
 
 import io
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 
 import numpy as np
@@ -24,7 +24,7 @@ Frame = tuple[np.ndarray, int]  # a picture, and the steps a second of its episo
 
 def frames(
     player: Player, task: Task, episodes: int, seed: int, with_truth: bool = True
-) -> Iterator[Frame]:
+) -> Generator[Frame, None, None]:
     if not task.is_ours:
         raise UserError(f"only Endless Hero's own ids can be watched, not {task.env}")
     games = make_games(task, 1, render_mode="debug_rgb_array" if with_truth else "rgb_array")
@@ -65,12 +65,14 @@ def show_in_window(pictures: Iterable[Frame]) -> int:
     return shown
 
 
-def encode_gif(pictures: Iterable[Frame], seconds: float, scale: float = 1.0) -> bytes:
+def encode_gif(
+    pictures: Iterable[Frame], seconds: float, scale: float = 1.0, max_rate: int = MAX_GIF_RATE
+) -> bytes:
     """At most so many seconds, at the speed of the game."""
     pictures = iter(pictures)
     first = next(pictures)
     rate = first[1]
-    stride = -(-rate // MAX_GIF_RATE)
+    stride = -(-rate // max_rate)
     kept = itertools.islice(
         itertools.chain([first], pictures), 0, max(1, round(seconds * rate)), stride
     )

@@ -1,19 +1,16 @@
 """The learning curve and the memory profile, as PNG bytes."""
 
 import io
-import itertools
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from endless_hero.curricula.mix import stage_name
+from endless_hero.train.reports.run_panels import run_panels, stage_changes
+from endless_hero.train.reports.style import GUIDE_COLOUR, PLAYER_COLOUR, TWIN_COLOUR, shorten
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-CURVE_POINTS = 120
-PLAYER_COLOUR, TWIN_COLOUR, GUIDE_COLOUR = "#5b3cc4", "#1a9850", "#777777"
 
 
 def new_figure(width: float, height: float, title: str) -> "Figure":
@@ -42,12 +39,6 @@ def plot_with_band(
     band, edge = (axes.fill_between, 0) if len(places) > 1 else (axes.vlines, 6)
     band(places, low, high, color=line.get_color(), alpha=0.18, linewidth=edge)
     return line
-
-
-def shorten(text: object, width: int) -> str:
-    """A label on one line, of at most so many characters."""
-    line = " ".join(str(text).split())
-    return line if len(line) <= width else f"{line[: width - 3]}..."
 
 
 def as_png(figure: "Figure") -> bytes:
@@ -83,42 +74,18 @@ def learning_curve(
     stages: Sequence[Mapping[str, Any]],
     title: str,
     figure_name: str,
+    watched: Sequence[str] = (),
 ) -> bytes:
-    """One figure against steps, in training and on the target, with each change of stage marked."""
-    figure = new_figure(8, 4.2, title)
-    axes = figure.subplots()
-    key = f"episode/{figure_name}"
-    table = np.array([(row["step"], row[key], row["episodes"]) for row in rows if key in row])
-    if len(table):
-        parts = np.array_split(table, min(CURVE_POINTS, len(table)))
-        points = np.array([np.average(part[:, :2], axis=0, weights=part[:, 2]) for part in parts])
-        axes.plot(points[:, 0], points[:, 1], color=PLAYER_COLOUR, label="training episodes")
-    key = f"eval/target/{figure_name}"
-    if scores := [(row["step"], row[key]) for row in rows if key in row]:
-        steps, values = zip(*scores, strict=True)
-        axes.plot(steps, values, "o-", color=TWIN_COLOUR, markersize=3, label="target task")
-        figure.legend(loc="outside lower center", ncols=2, frameon=False)
-    staged = (row for row in rows if "curriculum/stage" in row)
-    for stage, stretch in itertools.groupby(staged, key=lambda row: row["curriculum/stage"]):
-        step = next(stretch)["step"]
-        axes.axvline(step, color=GUIDE_COLOUR, linestyle=":", linewidth=1)
-        axes.annotate(
-            stage_name(stages, stage),
-            (step, 0.98),
-            xycoords=("data", "axes fraction"),
-            xytext=(2, 0),
-            textcoords="offset points",
-            rotation=90,
-            verticalalignment="top",
-            fontsize=8,
-            parse_math=False,
-        )
-    axes.set(xlabel="env steps", ylabel=figure_name, xlim=(0, None))
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    low, high = (0, 1) if figure_name in ("accuracy", "precision") else axes.get_ylim()
-    named = any("curriculum/stage" in row for row in rows)
-    axes.set_ylim(low, high + (high - low) * (0.2 if named else 0.02))  # room for the stages' names
-    axes.set_yticks([tick for tick in axes.get_yticks() if low <= tick <= high])
+    """A run's panels over one axis of steps, with each change of stage marked."""
+    panels, changes = run_panels(rows, stages, figure_name, watched), stage_changes(rows)
+    figure = new_figure(10, 1 + 2.4 * len(panels), shorten(title, 130))
+    column = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
+    for draw, axes in zip(panels, column, strict=True):
+        draw(axes)
+        for step, _ in changes:
+            axes.axvline(step, color=GUIDE_COLOUR, linestyle=":", linewidth=0.8, zorder=0)
+    column[-1].set(xlabel="env steps", xlim=(0, None))
+    column[-1].xaxis.set_major_formatter("{x:,.0f}")
     return as_png(figure)
 
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,11 @@ class Collector:
             observations, everyone, self._coder.blank(count), np.zeros(count)
         )
         self._state = agent.initial_state(count)
+
+    @property
+    def options(self) -> Sequence[Mapping[str, Any]]:
+        """What the scheduler proposed for the episode that each game is in."""
+        return self._options
 
     def _as_inputs(self, *parts: Any) -> Inputs:
         return Inputs(*(to_device(part[None], self._device) for part in parts))

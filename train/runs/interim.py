@@ -1,8 +1,8 @@
 """Scoring the agent while it trains, on the target task and on any others that the run names."""
 
 import dataclasses
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from typing import Any
 
 import torch
@@ -36,6 +36,14 @@ class _Learner(Player):
         return AgentPolicy(self._agent, games)
 
 
+@contextmanager
+def playing(agent: AnyAgent) -> Iterator[Player]:
+    """An agent in training as a player. It leaves training's random streams as they were."""
+    with torch.random.fork_rng([agent.device] if agent.device.type == "cuda" else []):
+        yield _Learner(agent.eval())
+    agent.train()
+
+
 class InterimEvaluation:
     """Always on the same unseen songs. It draws from none of training's random streams."""
 
@@ -66,13 +74,11 @@ class InterimEvaluation:
         config = self._config
         if not config.interim_episodes:
             return {}
-        player, device = _Learner(self._agent.eval()), self._agent.device
-        watch = LaneWatch(player)
         budget = config.interim_episodes, config.seed, INTERIM_CAP
-        with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        with playing(self._agent) as player:
+            watch = LaneWatch(player)
             target = evaluate_task(watch, self._target, *budget)["means"]
             others = score_variations(player, self._target, config.interim_tasks, *budget)
-        self._agent.train()
         figures = {f"eval/target/{key}": value for key, value in target.items()}
         if self._target.is_ours:
             figures["collapse/unstruck_lanes"] = len(watch.unstruck)

@@ -9,6 +9,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from endless_hero.constants import DIFFICULTY_NAMES
 from endless_hero.curricula.mix import stage_name
 
 LOG_LINE_SECONDS = 10
@@ -17,9 +18,10 @@ RECENT_ROLLOUTS = 20
 
 class LiveProgress:
     def __init__(
-        self, folder: Path, share_done: float, stages: Sequence[Mapping[str, Any]]
+        self, folder: Path, share_done: float, stages: Sequence[Mapping[str, Any]], headline: str
     ) -> None:
-        self._stages = stages
+        self._stages, self._headline = stages, headline
+        self._by_difficulty = ""
         self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
         self._console.print(f"training in {folder}")
         self._bar = Progress(
@@ -50,12 +52,18 @@ class LiveProgress:
         parts = []
         if "curriculum/stage" in row:
             parts.append(f"stage {stage_name(self._stages, row['curriculum/stage'])}")
-        for name in ("accuracy", "return"):
+        for name in dict.fromkeys((self._headline, "accuracy", "return")):
             rows = [recent for recent in self._recent if f"episode/{name}" in recent]
             if rows:
                 total = sum(own["episodes"] * own[f"episode/{name}"] for own in rows)
                 mean = total / sum(own["episodes"] for own in rows)
-                parts.append(f"accuracy {mean:.1%}" if name == "accuracy" else f"return {mean:.3g}")
+                parts.append(f"accuracy {mean:.1%}" if name == "accuracy" else f"{name} {mean:.3g}")
+        scores = [row.get(f"eval/{name}/{self._headline}") for name in DIFFICULTY_NAMES]
+        if None not in scores:
+            style = ".0%" if self._headline == "accuracy" else ".1f"
+            self._by_difficulty = "/".join(format(score, style) for score in scores)
+        if self._by_difficulty:
+            parts.append(f"easy to expert {self._by_difficulty}")
         self._unstruck = row.get("collapse/unstruck_lanes", self._unstruck)
         if self._unstruck:
             parts.append(f"lanes never struck {self._unstruck:.0f}")

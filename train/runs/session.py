@@ -21,6 +21,7 @@ from endless_hero.train.hardware.devices import choose_device
 from endless_hero.train.hardware.ranks import Ranks, join_ranks
 from endless_hero.train.hardware.torch_state import OwnTorchState, denormals_kept
 from endless_hero.train.runs.core_warning import warn_of_a_faulty_core
+from endless_hero.train.runs.dashboard import Dashboard
 from endless_hero.train.runs.progress import LiveProgress
 from endless_hero.train.runs.starting import Start, plan_start
 from endless_hero.train.runs.summary import summarise
@@ -35,7 +36,9 @@ def run_training(
     run_dir: str | Path | None,
     resume: bool = False,
     auto_resume: bool = False,
+    videos: bool = True,
 ) -> dict[str, Any]:
+    """Without `videos`, promotions are not filmed, whatever `gif` says."""
     asked = lay_over({} if source is None else read_source(source), check_settings(settings))
     if (resume or auto_resume) and run_dir is None:
         flag = "--resume" if resume else "--auto-resume"
@@ -62,7 +65,7 @@ def run_training(
 
         session = _Session(trainer, ranks, folder, checkpoint["seconds"] if checkpoint else 0.0)
         if start:
-            session.open_logs(stack, start)
+            session.open_logs(stack, start, videos)
         with _caught_signals() as signals:
             session.train(signals)
         return ranks.from_leader(session.finish() if ranks.leads else {})
@@ -102,10 +105,9 @@ def _caught_signals() -> Iterator[list[int]]:
 class _Session:
     def __init__(self, trainer: Trainer, ranks: Ranks, folder: RunFolder, seconds: float) -> None:
         self._trainer, self._ranks, self._folder, self._seconds = trainer, ranks, folder, seconds
-        self._stages = trainer.stages
         self._tracker = Tracker(None)
 
-    def open_logs(self, stack: ExitStack, start: Start) -> None:
+    def open_logs(self, stack: ExitStack, start: Start, videos: bool) -> None:
         """wandb first. It may wait or fail, and the same command must then work again."""
         trainer, folder = self._trainer, self._folder
         settings, run_id = dataclasses.asdict(trainer.config), start.run_id or choose_run_id()
@@ -114,20 +116,22 @@ class _Session:
             folder.set_summary_aside()
         folder.write_record(run_id, config=settings, target=trainer.target, moves=start.moves)
         folder.log.rewind(trainer.step)
+        self._dashboard = Dashboard(trainer, folder, self._tracker, videos)
 
     def train(self, signals: list[int]) -> None:
         trainer, ranks, config = self._trainer, self._ranks, self._trainer.config
         saved_at = self._seconds
         with ExitStack() as stack:
             if ranks.leads:
-                progress = LiveProgress(self._folder.path, trainer.share_done, self._stages)
+                headline = trainer.interim.headline
+                progress = LiveProgress(
+                    self._folder.path, trainer.share_done, trainer.stages, headline
+                )
                 stack.enter_context(progress)
             while trainer.share_done < 1:
-                row = self._iterate()
+                row, evaluated = self._iterate()
                 if ranks.leads:
-                    self._folder.log.append(row)
-                    self._tracker.log(row)
-                    progress.show(row, trainer.share_done)
+                    progress.show(self._dashboard.record(row, evaluated), trainer.share_done)
                 # The ranks must agree, since saving takes all of them.
                 votes = ranks.gather((max(signals, default=0), self._seconds - saved_at))
                 stop, unsaved_seconds = map(max, zip(*votes, strict=True))
@@ -142,7 +146,8 @@ class _Session:
                         int(stop),
                     )
 
-    def _iterate(self) -> dict[str, float]:
+    def _iterate(self) -> tuple[dict[str, float], bool]:
+        """An update's row, and whether an evaluation was due after it."""
         trainer = self._trainer
         began, first_step = time.perf_counter(), trainer.step
         row = trainer.iterate()
@@ -152,7 +157,7 @@ class _Session:
         due = trainer.interim.is_due(row, first_step, trainer.episodes) or trainer.share_done >= 1
         if due:
             row |= trainer.evaluate()
-        return row | {"time/seconds": self._seconds, "time/steps_per_second": rate}
+        return row | {"time/seconds": self._seconds, "time/steps_per_second": rate}, due
 
     def _save(self) -> None:
         state = self._trainer.state_dict()
@@ -161,6 +166,7 @@ class _Session:
 
     def finish(self) -> dict[str, Any]:
         print("evaluating", file=sys.stderr)
-        summary = summarise(self._folder, self._stages, self._trainer.step, self._seconds)
+        parameters, curve = self._dashboard.parameters, self._dashboard.draw()
+        summary = summarise(self._folder, self._trainer.step, self._seconds, parameters, curve)
         self._tracker.log_summary(summary)
         return summary

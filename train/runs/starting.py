@@ -33,6 +33,7 @@ FREE_ON_RESUME = (
     "eval_episodes",
     "interim_steps",
     "interim_episodes",
+    "interim_stages",
     "gif",
     "wandb",
 )

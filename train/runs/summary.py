@@ -1,7 +1,7 @@
-"""How a run ends: a table of results on unseen songs, a learning curve and a GIF."""
+"""How a run ends: a table of results on unseen songs, and a GIF."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,21 +9,19 @@ import numpy as np
 from endless_hero.envs.registry import is_paper_id
 from endless_hero.options import DIFFICULTIES
 from endless_hero.simulation.episode_plans import make_plan
-from endless_hero.train.figures import headline_figure
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.folders.run_formats import SUMMARY_FORMAT
 from endless_hero.train.games import Task
 from endless_hero.train.players.evaluation import evaluate_task
 from endless_hero.train.players.player import Player
 from endless_hero.train.players.watching import encode_gif, frames
-from endless_hero.train.reports.plots import learning_curve
 from endless_hero.train.runs.collapse import LaneWatch
 
 GIF_SECONDS = 10
 
 
 def summarise(
-    folder: RunFolder, stages: Sequence[Mapping[str, Any]], steps: int, seconds: float
+    folder: RunFolder, steps: int, seconds: float, parameters: int, curve: Path
 ) -> dict[str, Any]:
     # Played from the checkpoint, so that these are the figures that `eval` gives.
     player, config = Player(folder.path), folder.config()
@@ -34,12 +32,6 @@ def summarise(
         tasks = {name: player.task(options={"difficulty": name}) for name in DIFFICULTIES}
         target_name = next((name for name in tasks if _same_game(target, tasks[name])), "target")
         tasks.setdefault(target_name, target)
-    title = (
-        f"{config.algo}, {config.model} on {config.env}"
-        + " (trained on ground_truth)" * player.privileged
-    )
-    figure = "precision" if is_paper_id(target.env) else headline_figure([target])
-    curve = folder.write("curve.png", learning_curve(folder.metrics(), stages, title, figure))
     gif = None
     if config.gif and target.is_ours:
         pictures = frames(player, target, episodes=1, seed=config.seed, with_truth=False)
@@ -58,12 +50,14 @@ def summarise(
         "run_dir": str(folder.path),
         "steps": steps,
         "training_seconds": seconds,
+        "parameters": parameters,
         "privileged": player.privileged,
         "target": target_name,
         "evaluation": evaluation,
         "collapse": watch.collapse,
         "curve": str(curve),
         "gif": gif and str(gif),
+        "videos": sorted(map(str, folder.path.glob("videos/step-*.gif"))),
     }
     folder.write_json("summary.json", SUMMARY_FORMAT, summary)
     return SUMMARY_FORMAT.stamp(summary)

@@ -9,10 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from endless_hero.checks import UserError, check
+from endless_hero.train.figures import meaningful_means
 from endless_hero.train.settings import SETTINGS
 
 if TYPE_CHECKING:
     import wandb
+
+FIRST_UPDATES_SENT, SHORTEST_GAP_SECONDS = 200, 1
+GAP_SHARE = 1 / 5_000  # of the time so far, so that a year of training sends under 50,000 rows
 
 
 def _under_agent() -> bool:
@@ -34,21 +38,46 @@ def wandb_mode(asked: str | None) -> str:
 class Tracker:
     def __init__(self, run: "wandb.Run | None") -> None:
         self._run = run
+        self._updates = 0
+        self._unsent: dict[str, float] = {}
+        self._send_at = 0.0
+
+    def log_update(self, row: Mapping[str, float], at_once: bool) -> None:
+        """Quick updates are sent together, as the latest value of each key, to spare wandb."""
+        self._updates += 1
+        self._unsent |= row
+        seconds = row["time/seconds"]
+        if at_once or self._updates <= FIRST_UPDATES_SENT or seconds >= self._send_at:
+            self.log(self._unsent)
+            self._unsent = {}
+            self._send_at = seconds + max(SHORTEST_GAP_SECONDS, seconds * GAP_SHARE)
 
     def log(self, row: Mapping[str, Any]) -> None:
         # Never `step=`: wandb drops rows below the highest step it has, as a resume may repeat.
         if self._run is not None:
             self._run.log(dict(row))
 
+    def log_curve(self, step: int, path: Path) -> None:
+        if self._run is not None:
+            import wandb
+
+            self.log({"step": step, "curve": wandb.Image(str(path))})
+
+    def log_promotion(self, step: int, path: Path, caption: str) -> None:
+        if self._run is not None:
+            import wandb
+
+            self.log({"step": step, "promotion": wandb.Video(str(path), caption, format="gif")})
+
     def log_summary(self, summary: Mapping[str, Any]) -> None:
         if self._run is None:
             return
         import wandb
 
-        row = {
+        row: dict[str, Any] = {
             f"final/{name}/{key}": value
             for name, result in summary["evaluation"].items()
-            for key, value in result["means"].items()
+            for key, value in meaningful_means(result).items()
         }
         row["curve"] = wandb.Image(summary["curve"])
         if summary["gif"]:

@@ -56,7 +56,8 @@ class Trainer:
         self.stages = [] if self.scheduler is None else self.scheduler.tasks()
         self.target = config.target or (self.stages[-1] if self.stages else {})
         self.interim = InterimEvaluation(config, self.agent, self.target)
-        self._mix = TaskMix(self.stages, getattr(self.scheduler, "seed_option", "song_seed"))
+        self.seed_option: str = getattr(self.scheduler, "seed_option", "song_seed")
+        self._mix = TaskMix(self.stages, self.seed_option)
         self.step = self.episodes = 0
         self._score = -math.inf  # on the target, at the last evaluation
 

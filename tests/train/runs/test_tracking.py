@@ -1,6 +1,7 @@
 """wandb, through the files that it really writes offline."""
 
 import signal
+from types import SimpleNamespace
 
 import pytest
 import wandb
@@ -9,6 +10,7 @@ from wandb_files import wandb_runs
 
 from endless_hero.train import train
 from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.runs.tracking import Tracker
 
 pytestmark = pytest.mark.curves
 TRACKED = SMALL | {"wandb": "offline", "steps": 128}
@@ -33,6 +35,18 @@ def test_wandb_keeps_its_id_and_every_row_across_a_resume(tmp_path):
         assert [int(row["_step"]) for row in rows] == list(range(len(rows)))
         steps.append([int(row["step"]) for row in rows if "learner/kl" in row])
     assert steps == [list(range(64, 641, 64)), [640, 704]]
+
+
+@pytest.mark.parametrize(("pace", "most"), [(0.04, 200 + 4_000 + 10), (300, 50_000)])
+def test_quick_or_long_training_sends_few_rows_and_loses_no_rare_figure(pace, most):
+    sent = []
+    tracker = Tracker(SimpleNamespace(log=sent.append))
+    for step in range(1, 100_001):
+        rare = {"episode/return": step} if step % 9_999 == 0 else {}
+        tracker.log_update({"step": step, "time/seconds": step * pace, **rare}, step % 10_000 == 0)
+    assert len(sent) <= most
+    assert {row["step"] for row in sent} >= set(range(10_000, 100_001, 10_000))
+    assert sum("episode/return" in row for row in sent) == 10
 
 
 def test_the_callers_own_run_stays_open_and_gets_none_of_ours(tmp_path):

@@ -1,4 +1,4 @@
-"""A report's curves, intervals and heat maps, as PNG bytes."""
+"""A report's curves, intervals, lines and heat maps, as PNG bytes."""
 
 import math
 from collections import defaultdict
@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from endless_hero.train.reports.plots import (
-    GUIDE_COLOUR,
-    PLAYER_COLOUR,
     add_legend,
     as_png,
     new_figure,
     plot_with_band,
-    shorten,
 )
 from endless_hero.train.reports.statistics import bootstrap_interval, interquartile_mean
+from endless_hero.train.reports.style import GUIDE_COLOUR, PLAYER_COLOUR, shorten
 from endless_hero.train.studies.sweeps.results import Group
 
 MOST_CURVES, MOST_INTERVALS, MOST_CELLS_A_SIDE = 10, 40, 20
+MOST_LINES, MOST_POINTS_A_LINE, POOLED_POINTS = 10, 20, 6
 LONGEST_LABEL = 70
+LOG_SCALE_BELOW = 0.35
 
 
 def _best(groups: Sequence[Group], metric: str, count: int) -> tuple[list[Group], str]:
@@ -45,10 +45,13 @@ def curves_plot(groups: Sequence[Group], metric: str, threshold: float | None, n
         axes.axhline(threshold, color=GUIDE_COLOUR, linestyle="--", linewidth=1)
     axes.set(xlabel="env steps", ylabel=f"{metric}: IQM and 95% interval", xlim=(0, None))
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    labels = [shorten(group.label, LONGEST_LABEL) for group in groups]
-    columns = max(1, min(4, 90 // (max(map(len, labels)) + 6)))
-    add_legend(figure, lines, labels, ncols=columns)
+    _name_lines(figure, lines, groups)
     return as_png(figure)
+
+
+def _name_lines(figure: Any, lines: Sequence[Any], groups: Sequence[Group]) -> None:
+    labels = [shorten(group.label, LONGEST_LABEL) for group in groups]
+    add_legend(figure, lines, labels, ncols=max(1, min(4, 90 // (max(map(len, labels)) + 6))))
 
 
 def intervals_plot(groups: Sequence[Group], metric: str, name: str) -> bytes:
@@ -63,6 +66,78 @@ def intervals_plot(groups: Sequence[Group], metric: str, name: str) -> bytes:
     labels = [shorten(group.label, LONGEST_LABEL) for group in groups]
     axes.set_yticks(range(len(groups)), labels, parse_math=False, fontsize=9)
     axes.set(xlabel="IQM, its 95% interval, and each seed", ylim=(len(groups) - 0.5, -0.5))
+    return as_png(figure)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def numbers_on(groups: Sequence[Group], axis: str) -> list[float]:
+    """The different numbers that an axis takes, in order."""
+    return sorted({own.point[axis] for own in groups if _is_number(own.point.get(axis))})
+
+
+def _lines_along(groups: Sequence[Group], axis: str) -> tuple[list[Group], bool]:
+    """The trials of each line, and whether they pool other numeric axes.
+
+    They do if there would be too many lines, or lone points, as in a random search.
+    """
+
+    def gather(pooling: bool) -> list[Group]:
+        lines: dict[str, Group] = {}
+        for group in groups:
+            rest = {
+                name: value
+                for name, value in group.point.items()
+                if name != axis and not (pooling and _is_number(value))
+            }
+            lines.setdefault(repr(rest), Group(rest)).trials.extend(group.finished)
+        return list(lines.values())
+
+    apart, pooled = gather(False), gather(True)
+    fits = len(apart) <= MOST_LINES and len(apart) < len(groups)
+    return (apart, False) if fits else (pooled, len(pooled) < len(apart))
+
+
+def line_plot(groups: Sequence[Group], metric: str, threshold: float | None, axis: str) -> bytes:
+    """The final scores along a numeric axis, with a line for each place on the other axes."""
+    groups = [group for group in groups if _is_number(group.point.get(axis))]
+    values = numbers_on(groups, axis)
+    many = len(values) > MOST_POINTS_A_LINE
+    parts = np.array_split(np.array(values, float), POOLED_POINTS if many else len(values))
+    place_of = {value: float(np.median(part)) for part in parts for value in part}
+    series, pooled = _lines_along(groups, axis)
+    series, note = _best(series, metric, MOST_LINES)
+    note += ", pooling the other numeric axes" * pooled
+    figure = new_figure(8, 4.4 + 0.1 * len(series), f"Final {metric} along {axis}{note}")
+    axes = figure.subplots()
+    lines = []
+    for line in series:
+        dots = [
+            (float(trial["point"][axis]), trial["figures"][metric])
+            for trial in line.trials
+            if metric in trial["figures"]
+        ]
+        scores = defaultdict(list)
+        for value, score in sorted(dots):
+            scores[place_of[value]].append(score)
+        middle = [interquartile_mean(own) for own in scores.values()]
+        low, high = zip(*map(bootstrap_interval, scores.values()), strict=True)
+        lines.append(plot_with_band(axes, list(scores), middle, low, high))
+        axes.plot(*zip(*dots, strict=True), ".", color=lines[-1].get_color(), alpha=0.4, ms=3)
+    if threshold is not None:
+        axes.axhline(threshold, color=GUIDE_COLOUR, linestyle="--", linewidth=1)
+    # Values that crowd at the low end were chosen as ratios.
+    if values[0] > 0 and np.median(values) < values[-1] * LOG_SCALE_BELOW:
+        axes.set_xscale("log")
+    if len(values) <= MOST_LINES:
+        axes.set_xticks(values, [f"{value:,.10g}" for value in values])
+        axes.minorticks_off()
+    axes.set_xlabel(axis, parse_math=False)
+    axes.set_ylabel(f"{metric}: IQM, 95% interval and each seed", parse_math=False)
+    if len(series) > 1 or series[0].point or series[0].privileged:
+        _name_lines(figure, lines, series)
     return as_png(figure)
 
 

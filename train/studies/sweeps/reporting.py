@@ -11,7 +11,13 @@ from endless_hero.train.figures import headline_figure
 from endless_hero.train.folders.folder import Folder
 from endless_hero.train.games import Task
 from endless_hero.train.reports.tables import csv_table, markdown_table, markdown_text
-from endless_hero.train.studies.sweeps.report_plots import curves_plot, heat_map, intervals_plot
+from endless_hero.train.studies.sweeps.report_plots import (
+    curves_plot,
+    heat_map,
+    intervals_plot,
+    line_plot,
+    numbers_on,
+)
 from endless_hero.train.studies.sweeps.results import Group, read_results, steps_to_reach
 
 MOST_HEAT_MAPS = 6
@@ -59,8 +65,9 @@ def report(
     }
     folder = Folder(Path(directory, "report"))
     with folder.claimed():
-        for stale in folder.path.glob("heat-map-[0-9].png"):
-            stale.unlink()
+        for pattern in ("heat-map-[0-9].png", "line-[0-9].png", "line-[0-9][0-9].png"):
+            for stale in folder.path.glob(pattern):
+                stale.unlink()
         return result | {"files": [str(folder.write(*item)) for item in files.items()]}
 
 
@@ -84,6 +91,9 @@ def _plots(
     if with_curves := [group for group in groups if group.curves(metric)]:
         yield "curves.png", curves_plot(with_curves, metric, result["threshold"], name)
     yield "intervals.png", intervals_plot(groups, metric, name)
+    numeric = [axis for axis in result["axes"] if len(numbers_on(groups, axis)) > 1]
+    for number, axis in enumerate(numeric, 1):
+        yield f"line-{number}.png", line_plot(groups, metric, result["threshold"], axis)
     pairs = [
         pair
         for pair in itertools.combinations(heat_axes or result["axes"], 2)

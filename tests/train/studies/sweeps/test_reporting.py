@@ -10,6 +10,8 @@ from endless_hero.cli import main
 from endless_hero.train import report, train
 from endless_hero.train.reports.statistics import bootstrap_interval, interquartile_mean
 from endless_hero.train.reports.tables import csv_table, markdown_table
+from endless_hero.train.studies.sweeps import report_plots
+from endless_hero.train.studies.sweeps.results import Group
 from endless_hero.train.studies.sweeps.sweep_file import read_sweep
 from endless_hero.train.studies.sweeps.sweep_folder import SweepFolder
 
@@ -60,6 +62,7 @@ def test_a_report_on_known_results(sweep_file):
         "trials.csv",
         "curves.png",
         "intervals.png",
+        "line-1.png",
         "heat-map-1.png",
     }
     assert {Path(name).name for name in result["files"]} == names
@@ -70,6 +73,37 @@ def test_a_report_on_known_results(sweep_file):
     assert "0.360 (trained on ground_truth)" in text and "<b>" not in text
     with pytest.raises(ValueError, match="unknown axis 'epoch'"):
         report("out", heat_axes=["arm", "epoch"])
+
+
+def lines_drawn(monkeypatch, points, axis):
+    """Each point's trial scores its place on the axis plus its `bonus`."""
+    monkeypatch.setattr(report_plots, "as_png", lambda figure: figure)
+    groups = []
+    for point in points:
+        score = point[axis] + point.get("bonus", 0) if isinstance(point[axis], int | float) else 0
+        trial = {"point": point, "figures": {"return": score}, "privileged": False}
+        groups.append(Group(point, [trial]))
+    figure = report_plots.line_plot(groups, "return", None, axis)
+    lines = [line.get_xydata().tolist() for line in figure.axes[0].lines[::2]]
+    labels = [text.get_text() for legend in figure.legends for text in legend.get_texts()]
+    return lines, labels, figure.axes[0].get_xscale()
+
+
+def test_a_numeric_axis_has_a_line_for_each_place_on_the_others(monkeypatch):
+    points = [{"bpm": bpm, "bonus": bonus} for bonus in (0, 5) for bpm in (90, 60, [1, 2], 120)]
+    assert lines_drawn(monkeypatch, points, "bpm") == (
+        [[[60, 60], [90, 90], [120, 120]], [[60, 65], [90, 95], [120, 125]]],
+        ["bonus=0", "bonus=5"],
+        "linear",
+    )
+
+
+def test_a_random_search_is_pooled_into_a_line_for_each_arm(monkeypatch):
+    rates = np.geomspace(1e-4, 1, 60).tolist()
+    points = [{"arm": "ab"[n % 2], "rate": own, "other": n} for n, own in enumerate(rates)]
+    lines, labels, scale = lines_drawn(monkeypatch, points, "rate")
+    assert ([len(line) for line in lines], labels, scale) == ([6, 6], ["a", "b"], "log")
+    assert all(y == pytest.approx(x, rel=0.3) for line in lines for x, y in line)
 
 
 def test_a_folder_of_runs_is_grouped_by_what_differs(tmp_path, capsys):

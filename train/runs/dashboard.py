@@ -1,0 +1,94 @@
+"""What a run shows of itself while it trains: its log, wandb, its plots and its videos.
+
+Nothing here changes what the run learns, and nothing here is in a checkpoint.
+"""
+
+import dataclasses
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from endless_hero.envs.registry import is_paper_id
+from endless_hero.train.figures import meaningless_figures
+from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.games import Task
+from endless_hero.train.reports.plots import learning_curve
+from endless_hero.train.runs.promotions import Promotions, film
+from endless_hero.train.runs.stage_watch import StageWatch
+from endless_hero.train.runs.tracking import Tracker
+from endless_hero.train.runs.trainer import Trainer
+
+REDRAW_SECONDS = 60
+TRAINING_SECONDS_A_DRAWING_SECOND = 50
+
+
+class Dashboard:
+    """The leading rank's alone. Make it once the log has been rewound to the trainer's step."""
+
+    def __init__(self, trainer: Trainer, folder: RunFolder, tracker: Tracker, videos: bool) -> None:
+        config = trainer.config
+        self._trainer, self._folder, self._tracker = trainer, folder, tracker
+        self._films = videos and config.gif and config.task.is_ours
+        self.parameters = sum(weight.numel() for weight in trainer.agent.parameters())
+        self._watch, self._promotions = StageWatch(trainer), Promotions(config.steps)
+        self.watched = self._watch.stages
+        self._hidden = self._meaningless_keys()
+        self._redraw_at = time.monotonic() + REDRAW_SECONDS
+        for row in folder.log.rows():
+            self._watch.note(row)
+            self._promotions.note(row)
+
+    def _meaningless_keys(self) -> tuple[str, ...]:
+        """The beginnings of keys that the log keeps for those who read it, and wandb is spared."""
+        trainer, config = self._trainer, self._trainer.config
+        training = [_with(config.training_task, own) for own in trainer.stages or [{}]]
+        hidden = [
+            key for name in meaningless_figures(training) for key in (f"episode/{name}", f"{name}/")
+        ]
+        named = {name: {**trainer.target, **own} for name, own in config.interim_tasks.items()}
+        for task, options in {"target": trainer.target, **named, **self.watched}.items():
+            names = meaningless_figures([_with(config.task, options)])
+            hidden += [f"eval/{task}/{name}" for name in names]
+        return (*hidden, *(f"learner/{name}" for name in trainer.learner.meaningless_figures))
+
+    def record(self, row: Mapping[str, float], evaluated: bool) -> dict[str, float]:
+        """Log an update's row, and return it with what was added."""
+        row = {**row, **self._watch.figures(row), **(self._model_figures() if evaluated else {})}
+        self._folder.log.append(row)
+        self._watch.note(row)
+        shown = {key: value for key, value in row.items() if not key.startswith(self._hidden)}
+        self._tracker.log_update(shown, at_once=evaluated)
+        step = self._trainer.step
+        if (left := self._promotions.note(row)) is not None and self._films:
+            video = film(self._trainer, left)
+            path = self._folder.write(f"videos/step-{step:013d}.gif", video.gif)
+            self._tracker.log_promotion(step, path, video.caption)
+        if evaluated and self._trainer.share_done < 1 and time.monotonic() >= self._redraw_at:
+            began = time.monotonic()
+            self._tracker.log_curve(step, self.draw())
+            pause = TRAINING_SECONDS_A_DRAWING_SECOND * (time.monotonic() - began)
+            self._redraw_at = time.monotonic() + max(REDRAW_SECONDS, pause)
+        return row
+
+    @torch.no_grad()
+    def _model_figures(self) -> dict[str, float]:
+        norm = torch.nn.utils.get_total_norm(self._trainer.agent.parameters())
+        return {"model/parameters": self.parameters, "model/weight_norm": norm.item()}
+
+    def draw(self) -> Path:
+        trainer, config = self._trainer, self._trainer.config
+        label = " (trained on ground_truth)" * (config.ground_truth_weight > 0)
+        title = f"{config.algo}, {config.model}{label} on {config.env}"
+        title += f", {self.parameters:,} parameters"
+        figure = "precision" if is_paper_id(config.env) else trainer.interim.headline
+        plot = learning_curve(
+            self._folder.log.rows(), trainer.stages, title, figure, [*self.watched]
+        )
+        return self._folder.write("curve.png", plot)
+
+
+def _with(task: Task, options: Mapping[str, Any]) -> Task:
+    return dataclasses.replace(task, options={**task.options, **options})
