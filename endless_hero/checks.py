@@ -16,6 +16,10 @@ class UserError(ValueError):
     """A mistake in what the caller gave. The command line prints it as one line and exits 2."""
 
 
+class UnknownKeyword(UserError, TypeError):
+    """Libraries that offer an env an argument expect the `TypeError` that Python would raise."""
+
+
 # Control codes, line separators, changes of writing direction, and undecodable bytes of a path.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -120,6 +124,16 @@ def check_name(what: str, name: Any, known: Iterable[str]) -> None:
             f"unknown {what} {reprlib.repr(name)}{suggest(name, known)}; "
             f"choose from {', '.join(known)}"
         )
+
+
+def check_keywords(what: str, names: Iterable[str], known: Iterable[str]) -> None:
+    """For a function that takes `**names`. The message has Python's own words, which some match."""
+    for name in names:
+        try:
+            check_name(what, name, known)
+        except UserError as error:
+            unexpected = f"got an unexpected keyword argument {reprlib.repr(name)}"
+            raise UnknownKeyword(f"{unexpected}: {error}") from None
 
 
 def setting(default: Any, kind: Kind, doc: str) -> Any:

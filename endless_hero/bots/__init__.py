@@ -1,4 +1,4 @@
-"""Scripted players. Each is a `Policy`, built from the vector env that it will play."""
+"""Scripted players. Each is a `Policy`, built from the single, Sync or batched env it plays."""
 
 from endless_hero.bots.duelist import Eager, Patient
 from endless_hero.bots.guesser import Guesser

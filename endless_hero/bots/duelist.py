@@ -1,9 +1,9 @@
 """The duels' bots. They play alike, from observations alone, and differ in when they attack."""
 
 import numpy as np
-from gymnasium.vector import VectorEnv
 
-from endless_hero.bots.sight import batched_engine, check_legible, public_options
+from endless_hero.bots.sight import check_legible, public_options
+from endless_hero.bots.table import AnyEnv, Bot
 from endless_hero.checks import Number, UserError, Whole, check
 from endless_hero.constants import LANES
 from endless_hero.duel.rules import ATTACK, GAUGES
@@ -13,7 +13,6 @@ from endless_hero.engine.records import PLAIN_BAR, record_dtype
 from endless_hero.engine.rules.rows import mix
 from endless_hero.engine.rules.scoring import MAX_MULTIPLIER
 from endless_hero.envs.registry import DUEL_IDS
-from endless_hero.envs.spaces import actions_of_lanes
 
 REMEMBERED_ROWS = 128
 LAST_CALL = 0.2  # the share of the song left when even a patient bot spends its attack
@@ -67,21 +66,21 @@ def _play_all(
         lanes[game] = _play(vectors[game], minds[game], memories[game], slips)
 
 
-class Duelist:
+class Duelist(Bot):
     """Remembers what it saw, but lets a share `slips` of the rows go by.
 
     It holds its attack until the rival's multiplier is `waits_for`, or the song is nearly over.
     """
 
-    def __init__(self, envs: VectorEnv, waits_for: int, slips: float) -> None:
-        self._envs = batched_engine(envs, "duelist")
-        if envs.single_observation_space.shape != (VECTOR_SIZE + len(GAUGES),):
+    def __init__(self, envs: AnyEnv, waits_for: int, slips: float) -> None:
+        super().__init__(envs)
+        if self._table.observation_space.shape != (VECTOR_SIZE + len(GAUGES),):
             raise UserError(f"this bot plays only {' and '.join(DUEL_IDS)}, with obs_type=vector")
         self._waits_for = check("waits_for", waits_for, Whole(1, MAX_MULTIPLIER))
         self._slips = check("slips", slips, Number(0, 1))
-        self._seed = int(envs.action_space.np_random.integers(2**63))
-        self._minds = np.zeros(envs.num_envs, _MIND)
-        self._memories = np.zeros((envs.num_envs, REMEMBERED_ROWS), np.uint8)
+        self._seed = int(self._table.rng.integers(2**63))
+        self._minds = np.zeros(self._table.count, _MIND)
+        self._memories = np.zeros((self._table.count, REMEMBERED_ROWS), np.uint8)
 
     def __call__(self, observations: np.ndarray, starts: np.ndarray) -> np.ndarray:
         for game in np.flatnonzero(starts).tolist():
@@ -92,13 +91,14 @@ class Duelist:
         gauges = dict(zip(GAUGES, vectors[:, VECTOR_SIZE:].T, strict=True))
         worth_it = gauges["rival_multiplier"] * MAX_MULTIPLIER >= self._waits_for
         attacks = worth_it | (gauges["song_left"] <= LAST_CALL)
-        return actions_of_lanes(lanes | ATTACK * attacks, self._envs.single_action_space)
+        return self._table.actions(lanes | ATTACK * attacks)
 
     def _begin(self, game: int) -> None:
-        options = public_options(self._envs, game)
+        host, index = self._table.place(game)
+        options = public_options(host, index)
         check_legible((VECTOR_SIZE,), options)
         # By the game's own seed and episode, so that it slips alike in a batch of any size.
-        luck = hash((self._seed, *self._envs.batch.streams[game].item()))
+        luck = hash((self._seed, *host.batch.streams[index].item()))
         self._minds[game] = options.highway_steps, options.strike_distance, luck, 0, 0
 
     def get_state(self) -> dict[str, np.ndarray]:
@@ -109,10 +109,10 @@ class Duelist:
 
 
 class Eager(Duelist):
-    def __init__(self, envs: VectorEnv, waits_for: int = 1, slips: float = 0.03) -> None:
+    def __init__(self, envs: AnyEnv, waits_for: int = 1, slips: float = 0.03) -> None:
         super().__init__(envs, waits_for, slips)
 
 
 class Patient(Duelist):
-    def __init__(self, envs: VectorEnv, waits_for: int = 2, slips: float = 0.03) -> None:
+    def __init__(self, envs: AnyEnv, waits_for: int = 2, slips: float = 0.03) -> None:
         super().__init__(envs, waits_for, slips)

@@ -3,26 +3,25 @@
 import math
 
 import numpy as np
-from gymnasium.vector import VectorEnv
 
 from endless_hero import moved
-from endless_hero.bots.sight import batched_engine, check_legible, public_options, read
+from endless_hero.bots.sight import check_legible, public_options, read
+from endless_hero.bots.table import AnyEnv, Bot
 from endless_hero.checks import Whole, check
-from endless_hero.envs.spaces import actions_of_lanes
 from endless_hero.modes.registry import REGISTERED
 from endless_hero.modes.shared.minds import Mind
 
 __getattr__ = moved.forward(__name__)
 
 
-class Reader:
+class Reader(Bot):
     """Makes no avoidable mistake. With `memory_steps`, it forgets what it last saw longer ago.
 
     It strikes as early as the window allows, which needs the least memory.
     """
 
-    def __init__(self, envs: VectorEnv, memory_steps: int | None = None) -> None:
-        self._envs = batched_engine(envs, "reader")
+    def __init__(self, envs: AnyEnv, memory_steps: int | None = None) -> None:
+        super().__init__(envs)
         self._limit = (
             math.inf
             if memory_steps is None
@@ -32,7 +31,7 @@ class Reader:
 
     def __call__(self, observations: np.ndarray, starts: np.ndarray) -> np.ndarray:
         for game in np.flatnonzero(starts).tolist():
-            options = public_options(self._envs, game)
+            options = public_options(*self._table.place(game))
             check_legible(observations.shape[1:], options)
             self._minds[game] = REGISTERED[options.mode].mind(options, self._limit)
         minds = (self._minds[game] for game in range(len(observations)))
@@ -40,4 +39,9 @@ class Reader:
             mind.play(read(observation, mind.options))
             for mind, observation in zip(minds, observations, strict=True)
         ]
-        return actions_of_lanes(np.array(lanes), self._envs.single_action_space)
+        return self._table.actions(lanes)
+
+    def observe_actions(self, actions: np.ndarray) -> None:
+        """What was really played, where the caller may have changed the bot's actions."""
+        for game, lanes in enumerate(self._table.lanes(actions)):
+            self._minds[game].struck(lanes)

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import VectorEnv
 
-from endless_hero.bots.sight import batched_engine, check_legible, public_options
+from endless_hero.bots.sight import check_legible, public_options
+from endless_hero.bots.table import AnyEnv, Bot
 from endless_hero.checks import Number, UserError, check, check_name, setting, settings_of
 from endless_hero.constants import LANES
 from endless_hero.engine.draw import vectors
 from endless_hero.engine.records import CALL_BAR, LANE_BITS, LANE_FLAGS, START_BAR
-from endless_hero.envs.spaces import actions_of_lanes
 from endless_hero.modes.registry import REGISTERED
 
 _TEACHERS = (None, "notes", "calls", "verdicts")  # the values of `Mode.taught_by`
@@ -56,21 +55,22 @@ class Skill:
 SKILLS = {"weak": Skill(50, 4, 3, 4), "middle": Skill(), "strong": Skill(20, 12, 7, 30)}
 
 
-class _Watcher:
+class _Watcher(Bot):
     """Reads a whole batch of vector observations at once, which is what makes it quick."""
 
-    def __init__(self, envs: VectorEnv) -> None:
-        self._envs = batched_engine(envs, "scripted")
-        if self._envs.single_observation_space.shape != (vectors.VECTOR_SIZE,):
+    def __init__(self, envs: AnyEnv) -> None:
+        super().__init__(envs)
+        if self._table.observation_space.shape != (vectors.VECTOR_SIZE,):
             raise UserError("a scripted player needs obs_type=vector")
-        self._rng = envs.action_space.np_random
-        self._public = np.zeros(envs.num_envs, _PUBLIC)
+        self._rng = self._table.rng
+        self._public = np.zeros(self._table.count, _PUBLIC)
 
     def _look(self, observations: np.ndarray, starts: np.ndarray) -> None:
         for game in np.flatnonzero(starts).tolist():
-            own = public_options(self._envs, game)
+            host, index = self._table.place(game)
+            own = public_options(host, index)
             check_legible(observations.shape[1:], own)
-            rate = self._envs.batch.games[game]["rules"]["steps_per_second"]
+            rate = host.batch.games[index]["rules"]["steps_per_second"]
             shape = own.lanes, own.highway_steps, own.window, own.highest_curtain
             self._public[game] = _TEACHERS.index(REGISTERED[own.mode].taught_by), *shape, rate
         planes = observations[:, : vectors.VERDICT].reshape(-1, vectors.PLANES, vectors.SLOTS)
@@ -101,7 +101,7 @@ class RandomInTime(_Watcher):
         games = self._game[(self._distance == 1) & (self._bar != CALL_BAR)]
         lanes = np.zeros(len(starts), np.int64)
         lanes[games] = self._any_lane(self._live(games))
-        return actions_of_lanes(lanes, self._envs.single_action_space)
+        return self._table.actions(lanes)
 
 
 class Scripted(_Watcher):
@@ -110,9 +110,9 @@ class Scripted(_Watcher):
     Like `reader`, it has only observations, its own actions and the public options.
     """
 
-    def __init__(self, envs: VectorEnv, **traits: float) -> None:
+    def __init__(self, envs: AnyEnv, **traits: float) -> None:
         super().__init__(envs)
-        self._skill, self._time, count = Skill().changed(**traits), 0, envs.num_envs
+        self._skill, self._time, count = Skill().changed(**traits), 0, self._table.count
         self._planned = np.zeros(0, _PLANNED)
         self._notes_a_second = np.zeros(count)
         # Counting bars is free. Only what it knows of lanes is limited.
@@ -125,7 +125,7 @@ class Scripted(_Watcher):
         self._time += 1
         self._look(observations, starts)
         if len(unknown := np.flatnonzero(self._public["teacher"] == _UNKNOWN)):
-            mode = public_options(self._envs, unknown[0]).mode
+            mode = public_options(*self._table.place(unknown[0])).mode
             raise UserError(f"scripted players cannot play {mode}: use reader with memory_steps")
         self._counts[:, starts] = self._notes_a_second[starts] = 0
         self._planned = self._planned[~starts[self._planned["game"]]]
@@ -139,7 +139,7 @@ class Scripted(_Watcher):
         # A running count of its own strikes over about the last second.
         self._notes_a_second *= 1 - 1 / self._public["rate"]
         self._notes_a_second += LANE_FLAGS[lanes].sum(axis=1)
-        return actions_of_lanes(lanes, self._envs.single_action_space)
+        return self._table.actions(lanes)
 
     def _study_rows(self) -> None:
         """Rows enter at the very top, one at a time, so counting them there names them."""

@@ -1,7 +1,6 @@
 """Reading a game's public options out of its env, and its rows out of an observation."""
 
 import numpy as np
-from gymnasium.vector import VectorEnv
 
 from endless_hero.checks import UserError
 from endless_hero.constants import LANES, PAPER_ID
@@ -15,18 +14,13 @@ from endless_hero.engine.records import (
     PAY_AT_STEP,
     TICKS_PER_STEP,
 )
+from endless_hero.envs.single import HeroEnv
 from endless_hero.envs.vector import HeroVectorEnv
 from endless_hero.modes.shared.views import PublicOptions, Row, Sight
 from endless_hero.options import MODES
 
 
-def batched_engine(envs: VectorEnv, bot: str) -> HeroVectorEnv:
-    if not isinstance(envs.unwrapped, HeroVectorEnv):
-        raise UserError(f"the bot {bot} plays only Endless Hero's batched envs, not {envs}")
-    return envs.unwrapped
-
-
-def public_options(envs: HeroVectorEnv, index: int) -> PublicOptions:
+def public_options(envs: HeroEnv | HeroVectorEnv, index: int) -> PublicOptions:
     rules = envs.batch.games[index]["rules"]
     if rules["paper"]:
         raise UserError(f"this bot cannot read {PAPER_ID}: oracle, random and silent play it")

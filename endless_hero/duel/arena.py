@@ -15,6 +15,8 @@ from endless_hero.simulation.columns import Columns, columns_of, fill, require_l
 from endless_hero.simulation.episode_plans import EpisodePlan
 from endless_hero.storage.formats import Document, Format
 
+FINAL_EXTRAS = ("outcome", "rival_score", "attacks", "rival_attacks")  # in a duel's last info
+
 Duels = tuple[state.Snapshot, state.Snapshot, np.ndarray]  # each side's games, and the fighters
 
 

@@ -9,14 +9,14 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
-from endless_hero.checks import UserError
+from endless_hero.checks import UserError, check_keywords
 from endless_hero.duel import spaces
 from endless_hero.duel.arena import Arena
 from endless_hero.duel.rendering import DuelRenderer
 from endless_hero.engine.records import BEGIN
 from endless_hero.envs.info import SingleReport
 from endless_hero.envs.spaces import ActionReader
-from endless_hero.options import DEFAULT_OBS_SIZE
+from endless_hero.options import DEFAULT_OBS_SIZE, OPTIONS
 from endless_hero.render.renderer import RENDER_MODES
 from endless_hero.simulation.batch import check_seed
 
@@ -42,6 +42,7 @@ class DuelParallelEnv(ParallelEnv):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
+        check_keywords("option", options, OPTIONS)
         space = spaces.make_observation_space(obs_type, obs_size)
         actions = spaces.make_action_space(action_type)
         self.arena = Arena(1, space, [space], options)

@@ -33,7 +33,9 @@ class Driver:
         self._count = getattr(env, "num_envs", 1)
         # A vector env that declares no mode is, to Gymnasium, one that resets on the next step.
         mode = AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
-        self._resets_late = not self._is_single and mode is AutoresetMode.NEXT_STEP
+        self._resets_late = mode is AutoresetMode.NEXT_STEP
+        if isinstance(env, gym.Env):  # only Gymnasium's wrapper `Autoreset` resets a single env
+            self._resets_late = env.has_wrapper_attr("autoreset")
         self.starts = np.ones(self._count, bool)
         """The games whose next observation is the first of an episode."""
         self._ended = np.zeros(self._count, bool)

@@ -7,10 +7,12 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
+from endless_hero.checks import Flag, check, check_keywords
 from endless_hero.engine.records import BEGIN
 from endless_hero.envs import spaces
+from endless_hero.envs.fixed_info import FixedInfo
 from endless_hero.envs.info import SingleReport
-from endless_hero.options import DEFAULT_OBS_SIZE, check_options
+from endless_hero.options import DEFAULT_OBS_SIZE, OPTIONS, check_options
 from endless_hero.render.renderer import RENDER_MODES, Renderer
 from endless_hero.simulation.batch import Batch, check_seed
 from endless_hero.songs import Song
@@ -24,6 +26,7 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 20}  # noqa: RUF012
     _renderer_type: Callable[[Any, str | None], Renderer] = Renderer
     is_duel = False  # a duel takes fewer options
+    _fixed_info: FixedInfo | None = None
 
     def __init__(
         self,
@@ -31,13 +34,21 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
         obs_size: int = DEFAULT_OBS_SIZE,
         action_type: str = "multi_discrete",
         render_mode: str | None = None,
+        fixed_info: bool = False,
         **options: Any,
     ) -> None:
+        check_keywords("option", options, OPTIONS)
         space = spaces.make_observation_space(obs_type, obs_size)
         actions = spaces.make_action_space(action_type)
-        self._set_up(Batch(1, space, check_options(options)), actions, render_mode)
+        self._set_up(Batch(1, space, check_options(options)), actions, render_mode, fixed_info)
 
-    def _set_up(self, batch: Batch, actions: gym.Space[Any], render_mode: str | None) -> None:
+    def _set_up(
+        self,
+        batch: Batch,
+        actions: gym.Space[Any],
+        render_mode: str | None,
+        fixed_info: bool = False,
+    ) -> None:
         self.batch, self.observation_space, self.action_space = batch, batch.space, actions
         self.ground_truth_space = spaces.make_ground_truth_space()
         self._renderer = self._renderer_type(batch, render_mode)
@@ -46,6 +57,11 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
         self._actions = spaces.ActionReader(actions)
         self._commands, self._report = np.zeros(1, np.int64), SingleReport()
         self._playing = False
+        if check("fixed_info", fixed_info, Flag()):
+            self._fixed_info = self._make_fixed_info()
+
+    def _make_fixed_info(self) -> FixedInfo:
+        return FixedInfo(self.batch)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -78,6 +94,8 @@ class HeroEnv(gym.Env[np.ndarray, Any]):
         observations = batch.empty_observations()
         batch.play(self._commands, self._report.array, observations)
         reward, terminated, truncated, info = self._report.read(batch.extras)
+        if self._fixed_info:
+            info = self._fixed_info.of_single(self._report.array)
         self._playing = not (terminated or truncated)
         return observations[0], reward, terminated, truncated, info
 

@@ -1,7 +1,9 @@
 """The batched engine as a Gymnasium vector env."""
 
 import functools
+import sys
 from collections.abc import Callable, Mapping, Sequence
+from types import FrameType
 from typing import Any
 
 import gymnasium as gym
@@ -10,11 +12,12 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from endless_hero.checks import Choice, Flag, UserError, check
-from endless_hero.envs import spaces
+from endless_hero.checks import Choice, Flag, UserError, check, check_keywords
+from endless_hero.envs import callers, spaces
+from endless_hero.envs.fixed_info import FixedInfo
 from endless_hero.envs.info import BatchReport, ReportSupply
 from endless_hero.envs.masks import check_mask, options_by_game
-from endless_hero.options import DEFAULT_OBS_SIZE, check_options
+from endless_hero.options import DEFAULT_OBS_SIZE, OPTIONS, check_options
 from endless_hero.render.renderer import RENDER_MODES, Renderer
 from endless_hero.simulation.batch import Batch, check_seed
 from endless_hero.songs import Song
@@ -33,6 +36,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES)}  # noqa: RUF012
     _renderer_type: Callable[[Any, str | None], Renderer] = Renderer
+    _fixed_info: FixedInfo | None = None
 
     def __init__(
         self,
@@ -45,12 +49,14 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         copy: bool = True,
         num_threads: int = 1,
         max_episode_steps: int | None = None,
+        fixed_info: bool = False,
         **options: Any,
     ) -> None:
+        check_keywords("option", options, OPTIONS)
         space = spaces.make_observation_space(obs_type, obs_size)
         actions = spaces.make_action_space(action_type)
         batch = Batch(num_envs, space, check_options(options), max_episode_steps, num_threads)
-        self._set_up(batch, actions, render_mode, autoreset_mode, copy)
+        self._set_up(batch, actions, render_mode, autoreset_mode, copy, fixed_info)
 
     def _set_up(
         self,
@@ -59,6 +65,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         render_mode: str | None,
         autoreset_mode: AutoresetMode | str,
         copy: bool,
+        fixed_info: bool = False,
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
             name = check("autoreset_mode", autoreset_mode, Choice(tuple(_AUTORESET_MODES)))
@@ -79,6 +86,11 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         self._strikes, self._reports = np.zeros(self.num_envs, np.int64), ReportSupply(batch.count)
         if not check("copy", copy, Flag()):
             batch.reuse_observations()
+        if check("fixed_info", fixed_info, Flag()):
+            self._fixed_info = self._make_fixed_info()
+
+    def _make_fixed_info(self) -> FixedInfo:
+        return FixedInfo(self.batch)
 
     @functools.cached_property
     def observation_space(self) -> gym.Space[Any]:  # type: ignore[override]
@@ -111,12 +123,24 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
                     self.batch.seed(index, own_seed)
                 elif not self.batch.begun:
                     self.batch.seed(index, int(self.np_random.integers(2**63)))
+        self._allow_for(sys._getframe(1))
         observations = self.batch.empty_observations()
         reports = self.batch.begin(mask, observations)
         self.metadata["render_fps"] = self._renderer.frame_rate
         if self.render_mode == "human":
             self.render()
-        return self._hand_out(observations), BatchReport(reports).info(self.batch.extras)
+        if self._fixed_info:
+            nobody = np.zeros(self.num_envs, bool)
+            info = self._info_in_fixed_form(self._fixed_info, nobody, reports, observations)
+        else:
+            info = BatchReport(reports).info(self.batch.extras)
+        return self._hand_out(observations), info
+
+    def _allow_for(self, caller: FrameType) -> None:
+        if self.autoreset_mode is _SAME_STEP and callers.is_torchrl(caller):
+            self._fixed_info = self._fixed_info or self._make_fixed_info()
+        if self.batch.buffer and callers.writes_observations_back(caller):
+            self.batch.buffer.handed_out.flags.writeable = True
 
     def step(self, actions: Any) -> Step:
         batch = self.batch
@@ -130,11 +154,14 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         observations, report = batch.empty_observations(), self._reports.take()
         batch.play(self._strikes, report.array, observations)
         rewards, terminated, truncated = map(np.ndarray.copy, report.outcome)
-        final = {}
-        if self.autoreset_mode is _SAME_STEP and (ended := terminated | truncated).any():
+        if self._fixed_info:
+            ended = terminated | truncated
+            info = self._info_in_fixed_form(self._fixed_info, ended, report.array, observations)
+        elif self.autoreset_mode is _SAME_STEP and (ended := terminated | truncated).any():
             final = self._restart(ended, report.array, observations)
-        info = report.info(batch.extras)
-        info.update(final)
+            info = report.info(batch.extras) | final
+        else:
+            info = report.info(batch.extras)
         if self.render_mode == "human":
             self.render()
         return self._hand_out(observations), rewards, terminated, truncated, info
@@ -156,6 +183,22 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
             "final_info": final_info,
             "_final_info": ended.copy(),
         }
+
+    def _info_in_fixed_form(
+        self, form: FixedInfo, ended: np.ndarray, reports: np.ndarray, observations: np.ndarray
+    ) -> dict[str, Any]:
+        """Under same-step autoreset this also begins the ended games again, as `_restart` does."""
+        info = form.of_batch(reports)
+        if self.autoreset_mode is not _SAME_STEP:
+            return info
+        final_info = {key: ended if key[0] == "_" else own.copy() for key, own in info.items()}
+        final_observations = np.zeros(observations.shape, observations.dtype)
+        if ended.any():
+            final_observations[ended] = observations[ended]
+            reports[ended] = self.batch.begin(ended, observations)[ended]
+            info = form.of_batch(reports)
+        final = {"final_obs": final_observations, "final_info": final_info}
+        return info | final | {f"_{key}": ended for key in final}
 
     def render(self) -> Any:
         if self.render_mode == "human":

@@ -7,14 +7,15 @@ import numpy as np
 from gymnasium import spaces as gym_spaces
 from gymnasium.vector import AutoresetMode
 
-from endless_hero.checks import check
+from endless_hero.checks import check, check_keywords
 from endless_hero.engine.draw import painters
 from endless_hero.engine.records import PLAYER, SCREEN
 from endless_hero.envs import single as env
 from endless_hero.envs import spaces
 from endless_hero.envs import vector as vector_env
+from endless_hero.envs.fixed_info import FixedInfo
 from endless_hero.gym_hero import art
-from endless_hero.options import OBS_TYPES
+from endless_hero.options import OBS_TYPES, OPTIONS
 from endless_hero.render.renderer import Renderer
 from endless_hero.simulation.batch import Batch, Painter
 from endless_hero.simulation.paper_options import base_options, lanes_of
@@ -61,6 +62,12 @@ def _add_precision(info: dict[str, Any]) -> None:
                 own[f"{prefix}precision"] = own[f"{prefix}hit_rate"]
 
 
+class _PaperInfo(FixedInfo):
+    def columns(self, reports: np.ndarray) -> dict[str, np.ndarray]:
+        columns = super().columns(reports)
+        return columns | {"precision": columns["hit_rate"]}
+
+
 class GymHeroEnv(env.HeroEnv):
     """`obs_type` is rgb for the paper's screen, grayscale for its preprocessing, or vector."""
 
@@ -72,11 +79,17 @@ class GymHeroEnv(env.HeroEnv):
         obs_type: str = "rgb",
         action_type: str = "multi_binary",
         render_mode: str | None = None,
+        fixed_info: bool = False,
         **options: Any,
     ) -> None:
+        check_keywords("option", options, OPTIONS)
         base = base_options(difficulty, options)
         actions = spaces.make_action_space(action_type, lanes_of(base))
-        self._set_up(_PaperBatch(1, _observation_space(obs_type), base), actions, render_mode)
+        batch = _PaperBatch(1, _observation_space(obs_type), base)
+        self._set_up(batch, actions, render_mode, fixed_info)
+
+    def _make_fixed_info(self) -> FixedInfo:
+        return _PaperInfo(self.batch)
 
     def step(self, action: Any) -> env.Step:
         outcome = super().step(action)
@@ -100,12 +113,17 @@ class GymHeroVectorEnv(vector_env.HeroVectorEnv):
         copy: bool = True,
         num_threads: int = 1,
         max_episode_steps: int | None = None,
+        fixed_info: bool = False,
         **options: Any,
     ) -> None:
+        check_keywords("option", options, OPTIONS)
         base, space = base_options(difficulty, options), _observation_space(obs_type)
         actions = spaces.make_action_space(action_type, lanes_of(base))
         batch = _PaperBatch(num_envs, space, base, max_episode_steps, num_threads)
-        self._set_up(batch, actions, render_mode, autoreset_mode, copy)
+        self._set_up(batch, actions, render_mode, autoreset_mode, copy, fixed_info)
+
+    def _make_fixed_info(self) -> FixedInfo:
+        return _PaperInfo(self.batch)
 
     def step(self, actions: Any) -> vector_env.Step:
         outcome = super().step(actions)

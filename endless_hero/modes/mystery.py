@@ -11,6 +11,7 @@ from endless_hero.engine.records import (
     HIT,
     MISTAKE,
     NEVER,
+    NO_VERDICT,
     PLAYER,
     RESPONSE_BAR,
     START_BAR,
@@ -226,6 +227,7 @@ class MysteryMind(Mind):
 
     _found = 0
     _guess = 0  # a guess at a new row that awaits its verdict
+    _is_open = False  # the new row's bar is yet to be judged
 
     def study(self, sight: Sight) -> None:
         if self._guess and sight.verdict == HIT:
@@ -234,6 +236,11 @@ class MysteryMind(Mind):
         elif self._guess:
             self.learn((self._found, self._guess), self._guess)
         self._guess = 0
+        self._is_open &= sight.verdict == NO_VERDICT
+
+    def struck(self, lanes: int) -> None:
+        if self._is_open:
+            self._guess = lanes if lanes.bit_count() == 1 else 0  # a chord rules nothing out
 
     def answer(self, row: Row) -> int:
         riff_row = 0 if row.bar == START_BAR else self.answered
@@ -244,6 +251,7 @@ class MysteryMind(Mind):
         self._guess = next(
             lane for lane in lanes if not (row.seen & lane or self.recall((riff_row, lane)))
         )
+        self._is_open = True
         return self._guess
 
 

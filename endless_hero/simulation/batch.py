@@ -335,6 +335,11 @@ class Batch:
         elif self._costumes.pop(index, None):
             self._arts[index] = 0
 
+    def values_drawn(self, name: str) -> list[Any]:
+        """What each game's episode drew from an option's list, or None."""
+        drawn = self.drawn
+        return [drawn[game].get(name) if game in drawn else None for game in range(self.count)]
+
     def song_of(self, index: int) -> Song | None:
         return self.songs[index][1].song if index in self.songs else None
 

@@ -73,6 +73,9 @@ class PoolArena(Arena):
             for game, info in self.extras.items():
                 info["opponent"] = self.names[self._turns[game]]
 
+    def values_drawn(self, name: str) -> list[Any]:
+        return self._turns.tolist() if name == "opponent" else super().values_drawn(name)
+
     def _take_turns(self) -> None:
         size = len(self._opponents)
         self._turns = (self.streams["seed"] % size + self.streams["episodes"] - 1) % size

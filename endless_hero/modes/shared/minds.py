@@ -30,6 +30,9 @@ class Mind(ABC):
     def answer(self, row: Row) -> int:
         """The lanes to strike for a row whose window opens on the next step."""
 
+    def struck(self, lanes: int) -> None:  # noqa: B027
+        """What was really struck after `play`, which matters to a mind that learns by trial."""
+
     def learn(self, key: Hashable, lanes: int) -> None:
         self._facts[key] = lanes, self._time
 

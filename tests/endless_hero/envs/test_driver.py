@@ -74,6 +74,16 @@ def test_a_single_env_is_a_batch_of_one_to_the_policy():
     assert (policy.starts, policy.rewards, policy.actions) == (2, [[1], [2]] * 2, [[0]] * 4)
 
 
+def test_a_single_env_under_gymnasiums_autoreset_starts_a_step_late():
+    env = gym.wrappers.Autoreset(Clock(2))
+    driver = Driver(policy := Checker(), env)
+    observation, _ = env.reset()
+    for _ in range(7):
+        observation, *outcome, _ = env.step(driver.act(observation))
+        driver.observe(*outcome)
+    assert policy.starts == 3
+
+
 @pytest.mark.parametrize("mask", [None, np.array([True, False, True])])
 def test_a_reset_out_of_turn_takes_the_place_of_one_that_was_due(mask):
     envs = clocks(AutoresetMode.NEXT_STEP)
