@@ -12,6 +12,7 @@ class Purpose(enum.IntEnum):
     CURRICULUM = 3
     EVALUATION = 4
     EVALUATED_POLICY = 5
+    DATASET = 6
 
 
 def derive_seed(seed: int, purpose: Purpose, *more: int) -> int:

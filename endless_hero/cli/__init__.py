@@ -45,9 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     try:
         words = list(sys.argv[1:] if argv is None else argv)
-        args = make_parser().parse_args(
-            list(as_our_flags(words)) if "train" in words[:1] else words
-        )
+        args = make_parser().parse_args(as_our_flags(words) if "train" in words[:1] else words)
         command = COMMANDS[args.command]
         with _output_kept_clear(), _working_folder_importable():
             result = command.run(args)

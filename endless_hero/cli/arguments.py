@@ -1,6 +1,8 @@
 """Flags that several commands share, and their help."""
 
 import argparse
+import contextlib
+import json
 import textwrap
 import tomllib
 from collections.abc import Mapping
@@ -32,7 +34,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def parse_value(text: str) -> Any:
-    """A TOML value. Bare words are text, inside a list too."""
+    """A TOML value, or a list or table in JSON. Bare words are text, inside a list too."""
     text = text.strip()
     words = {"true": True, "false": False, "none": None}
     if text.lower() in words:
@@ -40,6 +42,9 @@ def parse_value(text: str) -> Any:
     try:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
+        if text.startswith(("[", "{")):
+            with contextlib.suppress(ValueError):
+                return json.loads(text)
         if text.startswith("[") and text.endswith("]"):
             return [parse_value(item) for item in text[1:-1].split(",")]
     try:
