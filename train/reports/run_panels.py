@@ -27,16 +27,19 @@ def run_panels(
     """One figure against steps: on the target, on the `watched` stages, and by task in training."""
     logged = list(dict.fromkeys(key for row in rows for key in row))
     scored = [name for name in watched if f"eval/{name}/{figure_name}" in logged]
+    others = [name for name in scored if name not in DIFFICULTY_NAMES]
     panels: list[Callable[[Any], None]] = [functools.partial(_target, rows, stages, figure_name)]
     for heading, names in (
         ("Each difficulty", [name for name in scored if name in DIFFICULTY_NAMES]),
-        ("Each stage", [name for name in scored if name not in DIFFICULTY_NAMES]),
+        ("Each stage", others),
     ):
         if names:
             panels.append(functools.partial(_evaluations, rows, figure_name, heading, names))
-    prefix = f"{figure_name}/"
-    if len(tasks := [key.removeprefix(prefix) for key in logged if key.startswith(prefix)]) > 1:
-        panels.append(functools.partial(_by_task, rows, figure_name, tasks))
+    # Training often goes on past a failed phrase, and then its progress hides what was missed.
+    for name in (figure_name, "accuracy") if figure_name == "progress" else (figure_name,):
+        tasks = [key.removeprefix(f"{name}/") for key in logged if key.startswith(f"{name}/")]
+        if len(tasks) > 1:
+            panels.append(functools.partial(_by_task, rows, name, tasks, others))
     if "learner/explained_variance" in logged:
         panels.append(functools.partial(_explained_variance, rows))
     return panels
@@ -47,8 +50,10 @@ def _target(rows: Rows, stages: Sequence[Mapping[str, Any]], name: str, axes: An
         "training episodes": _smoothed(axes, rows, f"episode/{name}", _episodes, PLAYER_COLOUR),
         "target task": _scores(axes, rows, f"eval/target/{name}", TWIN_COLOUR),
     }
-    _finish(axes, "Training and the target", name, lines)
-    if not (changes := stage_changes(rows)):
+    changes = stage_changes(rows)
+    option, marks = _short_names(stages, [stage for _, stage in changes])
+    _finish(axes, "Training and the target" + f", with each {option}" * bool(changes), name, lines)
+    if not changes:
         return
     low, high = axes.get_ylim()
     axes.set_yticks([tick for tick in axes.get_yticks() if low <= tick <= high])
@@ -58,7 +63,7 @@ def _target(rows: Rows, stages: Sequence[Mapping[str, Any]], name: str, axes: An
         if step >= free_from:
             free_from = step + rows[-1]["step"] / MARKS_A_WIDTH
             axes.annotate(
-                stage_name(stages, stage),
+                marks[stage],
                 (step, 0.98),
                 xycoords=("data", "axes fraction"),
                 xytext=(2, 0),
@@ -71,24 +76,39 @@ def _target(rows: Rows, stages: Sequence[Mapping[str, Any]], name: str, axes: An
             )
 
 
+def _short_names(
+    stages: Sequence[Mapping[str, Any]], numbers: Sequence[int]
+) -> tuple[str, dict[int, str]]:
+    """What tells these stages apart, and each one's value of it: an option, or else its number."""
+    words = {own: stage_name(stages, own).partition(" ")[0].rpartition("=") for own in numbers}
+    options, values = ({parts[place] for parts in words.values()} for place in (0, 2))
+    if len(options) == 1 and len(values) == len(words):
+        return options.pop() or "stage", {own: shorten(words[own][2], 8) for own in words}
+    return "stage", {own: str(own) for own in numbers}
+
+
 def _evaluations(rows: Rows, name: str, heading: str, tasks: Sequence[str], axes: Any) -> None:
     lines = {
         task: _scores(axes, rows, f"eval/{task}/{name}", colour)
         for task, colour in _colours(tasks).items()
     }
+    # Stages often score the same, so each line is narrower than the one that it may cover.
+    for line, width in zip(lines.values(), np.linspace(4, 1.2, len(lines)), strict=True):
+        line.set(linewidth=width, markersize=width + 2)
     _finish(axes, f"{heading}, on unseen episodes", name, lines)
 
 
-def _by_task(rows: Rows, name: str, tasks: Sequence[str], axes: Any) -> None:
-    """Of many tasks, those that were played most."""
+def _by_task(rows: Rows, name: str, tasks: Sequence[str], scored: Sequence[str], axes: Any) -> None:
+    """Of many tasks, those that were played most, in the colours of the `scored` stages."""
 
     def episodes(task: str, row: Mapping[str, float]) -> float:
         return row["episodes"] * row.get(f"mix/{task}", 0)
 
     most = sorted(tasks, key=lambda task: -sum(episodes(task, row) for row in rows))[:MOST_TASKS]
+    named = scored if set(scored) >= set(most) else [task for task in tasks if task in most]
     lines = {
         task: _smoothed(axes, rows, f"{name}/{task}", functools.partial(episodes, task), colour)
-        for task, colour in _colours([task for task in tasks if task in most]).items()
+        for task, colour in _colours(named).items()
     }
     note = f", the {len(most)} most played of {len(tasks)}" * (len(most) < len(tasks))
     _finish(axes, f"Training episodes by task{note}", name, lines)
@@ -125,8 +145,10 @@ def _smoothed(
 def _colours(tasks: Sequence[str]) -> dict[str, Any]:
     from matplotlib import colormaps
 
-    if DIFFICULTY_COLOURS.keys() >= set(tasks):
-        return {name: colour for name, colour in DIFFICULTY_COLOURS.items() if name in tasks}
+    by_first_word = {task.partition(" ")[0]: task for task in tasks}
+    if len(by_first_word) == len(tasks) and by_first_word.keys() <= DIFFICULTY_COLOURS.keys():
+        colours = DIFFICULTY_COLOURS.items()
+        return {by_first_word[name]: own for name, own in colours if name in by_first_word}
     return dict(zip(tasks, colormaps["turbo"](np.linspace(0.05, 0.95, len(tasks))), strict=True))
 
 
@@ -139,7 +161,7 @@ def stage_changes(rows: Rows) -> list[tuple[float, int]]:
 
 
 def _finish(axes: Any, heading: str, name: str, lines: Mapping[str, Any]) -> None:
-    axes.set_title(heading, loc="left", fontsize=10)
+    axes.set_title(heading, loc="left", fontsize=10, parse_math=False)
     axes.set_ylabel(name)
     if name in _SHARES:
         axes.set_ylim(-0.02, 1.03)

@@ -17,8 +17,9 @@ from endless_hero.train.players.variations import score_variations
 from endless_hero.train.runs.interim import HEADLINES, INTERIM_CAP, playing
 from endless_hero.train.runs.trainer import Trainer
 
-EPISODES_DIVISOR = 4  # a stage gets this many times fewer episodes than the target
+EPISODES_DIVISOR, FEWEST_EPISODES = 4, 8  # a stage gets fewer episodes than the target
 FREE_EVALUATIONS, TRAINING_STEPS_A_PLAYED_STEP = 3, 4
+_LIMITS = ("target_progress", "max_steps")  # they cut a game short, and make it no other task
 _KEPT = (*HEADLINES, "length")
 
 
@@ -30,8 +31,9 @@ def watched_stages(
     Each is the target with a stage's values for what the curriculum varies. So an aid that all
     stages share is left out, unless the target has it too.
     """
-    unseeded = [_without(own, (seed_option, "song_seed")) for own in tasks]
-    stages = list({task_key(own): own for own in unseeded}.values())
+    ignored = seed_option, "song_seed", *(_LIMITS if task.is_ours else ())
+    games = [_without(own, ignored) for own in tasks]
+    stages = list({task_key(own): own for own in games}.values())
     if len(stages) < 2 or not most:
         return {}
     varied = varied_options(stages)
@@ -93,7 +95,8 @@ class StageWatch:
         self.stages = _playable(self.task, _without(stages, list(config.interim_tasks)))
         target = _without(trainer.target, (trainer.seed_option, "song_seed"))
         self._played = {name: own for name, own in self.stages.items() if own != target}
-        self._episodes = max(1, config.interim_episodes // EPISODES_DIVISOR)
+        fewer = max(FEWEST_EPISODES, config.interim_episodes // EPISODES_DIVISOR)
+        self._episodes = min(config.interim_episodes, fewer)
         self._evaluations, self._next_step = 0, 0.0
 
     def note(self, row: Mapping[str, float]) -> None:

@@ -19,6 +19,11 @@ def test_the_difficulties_are_scored_without_the_aids_that_only_training_has():
     assert shared["hard"] == {"difficulty": "hard", "pass_accuracy": 0.5}
 
 
+def test_where_training_cuts_a_game_short_makes_no_stage():
+    stages = [{"difficulty": "easy", "target_progress": 3}, {"difficulty": "hard", "max_steps": 9}]
+    assert watched_stages(BLIND, stages, {"difficulty": "expert"}, 12) == FOUR
+
+
 def test_songs_are_no_stages():
     tasks = LevelReplay().tasks()
     assert watched_stages(BLIND, tasks, tasks[-1], 12) == FOUR
@@ -55,6 +60,7 @@ def test_a_stage_that_only_training_can_play_is_left_out():
 def test_each_stage_is_played_as_itself_and_ever_less_often_than_training(tmp_path):
     stages = [{"song_rows": rows} for rows in (1, 9, 5)]
     settings = SMALL | {"options": {"bpm": 600, "can_fail": False}, "interim_steps": 64}
+    settings["interim_episodes"] = 1
     train(run_dir=tmp_path, **settings | {"curriculum_args": {"stages": stages}})
     lengths = {
         row["step"]: [row[f"eval/song_rows={rows}/length"] for rows in (1, 9, 5)]
