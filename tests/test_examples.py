@@ -64,6 +64,13 @@ def test_sweep_an_option(capsys):
     assert "hidden_steps=32" in capsys.readouterr().out.splitlines()[-1]
 
 
+def test_a_probe_reads_hidden_rows_from_the_memory_alone():
+    curves = runpy.run_path(str(EXAMPLES / "probe_memory.py"))["main"](games=16, steps=300)
+    memory, observation = curves["hidden state"], curves["observation"]
+    assert min(memory[:12]) > 0.9 and max(observation[:12] + memory[24:]) < 0.2
+    assert Path("probe.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_the_sweep_file(capsys):
     assert main(["sweep", str(EXAMPLES / "sweeps" / "reader.toml"), "--json"]) == 0
     for row in json.loads(capsys.readouterr().out)["rows"]:

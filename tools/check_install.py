@@ -1,10 +1,12 @@
 """Install the last commit as a wheel and from a git URL, and run the main job with each.
 
+Each must also score every shipped agent, by its name, as its card says.
 Each runs from an empty folder, and from one that holds a user's own train.py and models/.
 Arguments are passed on to `endless-hero train`.
 """
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -43,6 +45,18 @@ def train(command: list[str], folder: Path) -> None:
     print(f"{folder.name}: {summary['steps']:,} steps, {accuracy:.1%} on expert", flush=True)
 
 
+def score_shipped_agents(command: list[str], folder: Path, source: Path) -> None:
+    for path in sorted(source.glob("train/shipped_agents/*/agent.json")):
+        name, card = path.parent.name, json.loads(path.read_bytes())
+        level = max(card["scores"], key=card["scores"].get)
+        arguments = [*command, "eval", name, "--option", f"difficulty={level}", "--json"]
+        score = json.loads(subprocess.check_output(arguments, cwd=folder))["means"][card["figure"]]
+        # Another processor may round a close choice the other way.
+        if not math.isclose(score, card["scores"][level], rel_tol=0.05, abs_tol=0.05):
+            raise SystemExit(f"{name} scores {score} on {level}, and not {card['scores'][level]}")
+        print(f"{name}: {card['figure']} {score:.3g} on {level}", flush=True)
+
+
 def main(scratch: Path) -> None:
     source = scratch / "source"
     subprocess.run(["git", "clone", "--quiet", REPOSITORY, source], check=True)
@@ -60,6 +74,7 @@ def main(scratch: Path) -> None:
         for name in ("train.py", "models/__init__.py"):
             (crowded / name).write_text(TRAP)
         train([str(programs / "endless-hero")], empty)
+        score_shipped_agents([str(programs / "endless-hero")], empty, source)
         # With -m, Python puts the user's folder first on the path.
         train([str(programs / "python"), "-m", "endless_hero"], crowded)
 

@@ -22,6 +22,8 @@ from endless_hero.train.config.defaults import (
     FOREIGN_DEFAULTS,
     PAPER_DEFAULTS,
 )
+from endless_hero.train.config.parts import agents
+from endless_hero.train.folders.shipped import ShippedAgent
 from endless_hero.train.settings import SETTINGS
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
@@ -63,8 +65,34 @@ def floors_table(mode: str, *figures: tuple[str, bool]) -> str:
     return table(("floor", *DIFFICULTIES), (row(*figure) for figure in figures))
 
 
+def agents_table() -> str:
+    def row(name: str, agent: ShippedAgent) -> list[str]:
+        card, config = agent.card(), agent.config()
+        form = ".2f" if card["figure"] == "progress" else ".1%"
+        size = sum(path.stat().st_size for path in agent.agent_files())
+        return [
+            *(f"`{own}`" for own in (name, config.env, config.obs_type or "rgb", config.model)),
+            f"{round(size, -4) / 1e6:.2f} MB",
+            f"`{card['figure']}`",
+            *(format(card["scores"][level], form) for level in DIFFICULTIES),
+        ]
+
+    header = "name", "id", "reads", "core", "size", "figure", *DIFFICULTIES
+    return table(header, (row(name, ShippedAgent(path)) for name, path in agents().items()))
+
+
+def agents_commands() -> str:
+    lines = (
+        "\n".join([f"# {name}", *ShippedAgent(path).card()["commands"]])
+        for name, path in agents().items()
+    )
+    return "```sh\n" + "\n".join(lines) + "\n```\n"
+
+
 RIFF_FIGURES = ("success", False), ("progress", False), ("progress", True)
 TABLES = {
+    "agents": agents_table(),
+    "agents_commands": agents_commands(),
     "options": settings_table(OPTIONS),
     "settings": settings_table(SETTINGS),
     "defaults": table(

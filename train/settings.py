@@ -37,6 +37,12 @@ class TrainConfig:
         {}, Table(), "Options to be scored on, laid over the fixed ones. Unset: the last task's."
     )
 
+    init_from: str | None = setting(
+        None,
+        Text(),
+        "A run folder, or a shipped agent, whose weights the run starts from. Its env and its "
+        "network are then the defaults. The shipped agents are {agents}.",
+    )
     algo: str = setting("ppo", Text(), "The learner: {learners}.")
     algo_args: dict[str, Any] = setting({}, Table(), "Arguments for the learner.")
     encoder: str = setting(

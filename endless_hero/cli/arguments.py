@@ -116,7 +116,7 @@ def add_player(
     parser.add_argument(
         "player",
         metavar="RUN|BOT" + "|REPLAY" * with_replays,
-        help="A run folder, module:Class, or a bot: {bots}."
+        help="A run folder, module:Class, a shipped agent ({agents}) or a bot ({bots})."
         + " Or a replay, or a folder of them." * with_replays,
     )
     if with_env:

@@ -15,7 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "players",
         nargs="+",
         metavar="RUN|BOT",
-        help="Two or more: run folders, bots (eager, patient, or any other) or module:Class. "
+        help="Two or more: run folders, shipped agents ({agents}), bots (eager, patient, or any "
+        "other) or module:Class. "
         "With arguments: '{player=\"patient\", waits_for=4}'.",
     )
     parser.add_argument(

@@ -16,9 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "env",
         nargs="?",
-        default="Hero-v0",
         metavar="ID",
-        help="Default: Hero-v0. DuelHero-v0 is a duel.",
+        help="Default: Hero-v0, or the id of the shipped agent in --versus. DuelHero-v0 is a duel.",
     )
     add_table(parser, "options", "Reset options. Here steps_per_second is 60 unless you name it.")
     parser.add_argument(
@@ -28,7 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--versus",
         metavar="BOT|RUN",
-        help="An agent that plays the same song beside you. In a duel, eager by default.",
+        help="Who plays the same song beside you: a run folder, a shipped agent ({agents}) or a "
+        "bot ({bots}). In a duel, eager by default.",
     )
     add_table(parser, "player_args", PLAYER_ARGS_HELP)
     parser.add_argument(
@@ -65,7 +65,8 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     from endless_hero.train.players.rival import Rival
 
     ids = ENV_IDS | DUEL_IDS
-    env = next((env for env in ids if ids[env] is id_presets(args.env)), args.env)
+    asked = args.env or _default_env(args.versus)
+    env = next((env for env in ids if ids[env] is id_presets(asked)), asked)
     if is_paper_id(env):
         raise UserError(f"{env} is for agents alone; play Hero-v0, or another mode")
     check_name("id", env, ids)
@@ -96,6 +97,13 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
             offer_duels(session)
         app.run(window, app.first_scene(session, args.no_menu))
     return {"games": session.games}
+
+
+def _default_env(versus: str | None) -> str:
+    from endless_hero.train.folders.shipped import ShippedAgent, find_run
+
+    rival = versus and find_run(versus)
+    return rival.config().env if isinstance(rival, ShippedAgent) else "Hero-v0"
 
 
 def show(result: dict[str, Any]) -> None:

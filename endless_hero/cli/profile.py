@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
     from endless_hero.train import profile
+    from endless_hero.train.folders.shipped import ShippedAgent
     from endless_hero.train.players.player import Player
 
     try:
@@ -45,12 +46,13 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     except ValueError as error:
         raise UserError(f"--sweep takes a mode and then whole numbers: {error}") from None
     own_run = Player(args.player).run
+    folder = Path() if own_run is None or isinstance(own_run, ShippedAgent) else own_run.path
     return profile(
         args.player,
         sizes=sizes,
         delays=args.delays,
         riff_lengths=args.riff_lengths,
-        plot=args.plot or (own_run.path if own_run else Path()) / "profile.png",
+        plot=args.plot or folder / "profile.png",
         overwrite=args.overwrite,
         **player_arguments(args),
     )

@@ -22,6 +22,11 @@ class Part(NamedTuple):
     def name(self) -> str:
         return "observation" + "".join(f"[{key!r}]" for key in self.keys)
 
+    def of(self, observations: Any) -> Any:
+        for key in self.keys:
+            observations = observations[key]
+        return observations
+
     @property
     def is_text(self) -> bool:
         return self.space.dtype is not None and self.space.dtype.kind in "SU"
@@ -67,9 +72,7 @@ class ObservationCoder:
     def pack(self, observations: Any, into: np.ndarray | None = None) -> np.ndarray:
         """A batch from a vector env. Always a copy, since the env may use its arrays again."""
         for part, start, end in zip(self.parts, [0, *self._ends], self._ends, strict=False):
-            values = observations
-            for key in part.keys:
-                values = values[key]
+            values = np.asarray(part.of(observations))
             if into is None:
                 into = np.empty((len(values), *self.shape), self.dtype)
             into.reshape(len(into), -1)[:, start:end] = values.reshape(len(into), -1)
@@ -109,9 +112,25 @@ class ActionCoder:
         values = actions.cpu().numpy().reshape(-1, *space.shape)
         if not self.continuous:
             return (values + getattr(space, "start", 0)).astype(space.dtype)
+        low, span = self._range()
+        values = low + (values.astype(float) + 1) / 2 * span
+        values = values if space.dtype.kind == "f" else values.round()
+        return values.clip(space.low, space.high).astype(space.dtype)
+
+    def of_env(self, actions: Any) -> np.ndarray:
+        """The other way: a batch of the env's actions, as an agent would have given them."""
+        values = np.reshape(actions, (-1, *self._space.shape))
+        if self.continuous:
+            low, span = self._range()
+            values = (2 * (values - low) / np.where(span, span, 1) - 1).astype(np.float32)
+        else:
+            values = values.astype(np.int64) - getattr(self._space, "start", 0)
+        return values.reshape(len(values), -1)
+
+    def _range(self) -> tuple[np.ndarray, np.ndarray]:
+        """Where each entry's range begins, and how wide it is."""
+        space = self._space
         # Some envs write the largest float for "no bound".
         bounded = (space.low > -1e30) & (space.high < 1e30)
         low, high = np.where(bounded, space.low, -1.0), np.where(bounded, space.high, 1.0)
-        values = low + (values.astype(float) + 1) / 2 * (high.astype(float) - low)
-        values = values if space.dtype.kind == "f" else values.round()
-        return values.clip(space.low, space.high).astype(space.dtype)
+        return low, high.astype(float) - low

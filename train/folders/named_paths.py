@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.songs.files import file_on_disk
+from endless_hero.train.config.parts import agents
 
 Moves = Sequence[Sequence[str]]  # pairs of an old path and a new one, in the order they happened
 
@@ -29,7 +30,7 @@ def named_songs(settings: Any) -> list[str]:
 
 
 def named_players(settings: Mapping[str, Any]) -> list[str]:
-    """Those that are not bots: run folders, and users' classes."""
+    """Those that are not bots: run folders, shipped agents and users' classes."""
     if not (names := dict.fromkeys(named_values(settings, _PLAYER_KEYS))):
         return []
     from endless_hero.bots import BOTS
@@ -40,7 +41,8 @@ def named_players(settings: Mapping[str, Any]) -> list[str]:
 def find_moves(paths: Iterable[str], run: Path) -> Moves:
     """Where those that are gone now lie, if they moved with the run or the working folder."""
     bases = [Path.cwd(), *run.resolve().parents]
-    return [[old, str(new)] for old in filter(is_gone, paths) if (new := _search(Path(old), bases))]
+    gone = (path for path in paths if path not in agents() and is_gone(path))
+    return [[old, str(new)] for old in gone if (new := _search(Path(old), bases))]
 
 
 def is_gone(path: str) -> bool:
@@ -68,7 +70,7 @@ def after_moves(value: Any, moves: Moves, only_named: bool = True) -> Any:
             return {name: moved(inner, name) for name, inner in own.items()}
         if isinstance(own, list | tuple):
             return [moved(inner, key) for inner in own]
-        if isinstance(own, str) and (key in ("song", *_PLAYER_KEYS) or not only_named):
+        if isinstance(own, str) and (key in ("song", "init_from", *_PLAYER_KEYS) or not only_named):
             for old, new in moves:
                 # A library's songs lie below it, and a rival's name ends with its arguments.
                 if own == old or own.startswith((old + os.sep, f"{old} sample=")):

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import endless_hero
 from endless_hero.checks import Table, Text, UserError, Whole, check
@@ -40,6 +40,11 @@ def new_run_path(config: TrainConfig) -> Path:
             path.mkdir(parents=True)
             break
     return path
+
+
+class Trained(NamedTuple):
+    weights: dict[str, Any]
+    steps: int
 
 
 class RunFolder(Folder):
@@ -74,6 +79,12 @@ class RunFolder(Folder):
         settings = self.record()["config"]
         with blaming(self.record_path):
             return TrainConfig(**check_settings(settings))
+
+    @property
+    def privileged(self) -> bool:
+        """Whether `ground_truth` shaped its weights, here or in a run that they came from."""
+        origin = self.record().get("origin") or {}
+        return self.config().ground_truth_weight > 0 or bool(origin.get("privileged"))
 
     def summary(self) -> dict[str, Any]:
         keys = ("steps", "evaluation", "target", "privileged")
@@ -131,9 +142,18 @@ class RunFolder(Folder):
         return checkpoint
 
     @functools.cached_property
-    def weights(self) -> dict[str, Any]:
+    def trained(self) -> Trained:
         """Read once, so that all the games of one evaluation meet the same agent."""
-        return self.require_checkpoint()["agent"]
+        checkpoint = self.require_checkpoint()
+        return Trained(checkpoint["agent"], checkpoint["step"])
+
+    @property
+    def weights(self) -> dict[str, Any]:
+        return self.trained.weights
+
+    def agent_files(self) -> list[Path]:
+        """All that it takes to load the agent."""
+        return [self.record_path, *self.checkpoints()[-1:]]
 
     def last_checkpoint(self) -> dict[str, Any] | None:
         import torch

@@ -7,6 +7,12 @@ from endless_hero.storage.formats import Document, Format
 
 _TASKS = {"stages": None, "ranges": None}
 _SUCCESS = _TASKS | {"metric": "accuracy", "success_at": None, "explore_share": 0.1}
+_SETTINGS_OF_FORMAT_1: dict[str, Any] = {
+    "training_options": {},
+    "stop_at": None,
+    "interim_stages": 0,
+    "init_from": None,
+}
 _DEFAULTS_OF_FORMAT_1: dict[str, dict[str, dict[str, Any]]] = {
     "model": {
         "mlp": {"frames": 1},
@@ -61,7 +67,7 @@ _DEFAULTS_OF_FORMAT_1: dict[str, dict[str, dict[str, Any]]] = {
 
 def _name_every_argument(record: Document) -> Document:
     """Format 1 stored only those arguments of the core and the scheduler that were given."""
-    config = {"training_options": {}, "stop_at": None, "interim_stages": 0} | record["config"]
+    config = _SETTINGS_OF_FORMAT_1 | record["config"]
     for part, defaults in _DEFAULTS_OF_FORMAT_1.items():
         config[f"{part}_args"] = defaults.get(config[part].lower(), {}) | config[f"{part}_args"]
     if config["curriculum"].lower() == "linear":

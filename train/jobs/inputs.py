@@ -1,4 +1,4 @@
-"""The files that a trial's settings name: songs, runs that play, and the user's own modules."""
+"""The files that a trial's settings name: songs, runs, and the user's own modules."""
 
 import ast
 import hashlib
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from endless_hero.songs import files_of
 from endless_hero.train.folders.named_paths import named_players, named_songs, named_values
-from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.folders.shipped import find_run, require_run
 
 _CODE_KEYS = ("env", "model", "curriculum", "metric", "player", "opponents")
 
@@ -28,8 +28,8 @@ class Input(NamedTuple):
         path = Path(self.name).expanduser().resolve()
         if self.kind == "song":
             return path, files_of(path)
-        run = RunFolder(path)
-        return path, [run.record_path, *run.checkpoints()[-1:]]
+        run = require_run(path if find_run(path) else self.name)
+        return run.path, run.agent_files()
 
     def digest(self) -> str:
         """Of the files' contents alone, so that it stays the same when they move."""
@@ -38,11 +38,15 @@ class Input(NamedTuple):
 
 
 def inputs_of(settings: Mapping[str, Any]) -> list[Input]:
-    """A run that plays brings its own songs, rivals and core."""
+    """A run that plays brings its own songs, rivals and core, but not the run that it began as."""
     found = [Input("song", name) for name in named_songs(settings)]
     for name in named_players(settings):
-        if (run := RunFolder(name)).record_path.exists():
-            found += [Input("run", name), *inputs_of(run.record()["config"])]
+        if run := find_run(name):
+            found += [Input("run", name), *inputs_of(run.record()["config"] | {"init_from": None})]
+    if source := settings.get("init_from"):
+        from endless_hero.train.runs.warm_start import inherited_settings
+
+        found += [Input("run", source), *inputs_of(inherited_settings(settings))]
     classes = (name for name in named_values(settings, _CODE_KEYS) if ":" in name)
     packages = (name.partition(":")[0].partition(".")[0] for name in classes)
     found += [Input("module", name) for name in packages if _import_root(name)]

@@ -17,7 +17,6 @@ import numpy as np
 from endless_hero.checks import Kind, Table, Text, UserError, Whole, check, check_name
 from endless_hero.curricula.mix import describe_options
 from endless_hero.options import OBS_TYPES
-from endless_hero.train.config import make_config
 from endless_hero.train.figures import episode_figures, meaningful_means
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.games import Task, make_games, sample_final_info
@@ -107,9 +106,10 @@ def check_trial(trial: Trial) -> Task:
 
     from endless_hero.train.hardware.ranks import Ranks
     from endless_hero.train.runs.session import open_trainer
+    from endless_hero.train.runs.warm_start import WarmStart, new_config
 
-    config = make_config(settings)
-    with open_trainer(config, Ranks()):
+    config = new_config(settings)
+    with open_trainer(config, Ranks(), WarmStart.read(config)):
         return config.task
 
 

@@ -29,8 +29,8 @@ def evaluate(
 ) -> dict[str, Any]:
     """Play episodes, and return the means of the final info, by its keys, with what was played.
 
-    `player` is a bot's name, a run folder, "module:Class", a class that is built with the vector
-    env, or a `Policy`. `cap` ends episodes that nothing else would.
+    `player` is the name of a bot or a shipped agent, a run folder, "module:Class", a class that is
+    built with the vector env, or a `Policy`. `cap` ends episodes that nothing else would.
 
     It may also be a replay or a folder of them. Then each player in `versus` plays the same songs.
     """
@@ -43,6 +43,11 @@ def evaluate(
         raise UserError("versus puts agents on the songs of replays, so it needs a replay to score")
     chosen = Player(player, player_args)
     return evaluate_task(chosen, chosen.task(env, obs_type, options, env_args), episodes, seed, cap)
+
+
+def evaluation_seed(seed: int = 0) -> int:
+    """What `evaluate` resets its vector env with, for a loop that is to meet the same songs."""
+    return Seeds.unseen(seed).games
 
 
 def evaluate_task(

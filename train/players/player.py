@@ -1,4 +1,4 @@
-"""Turning what a user names (a bot, a run folder, a class, or a policy itself) into a player."""
+"""Turning what a user names (a bot, a run, a class, or a policy itself) into a player."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -9,7 +9,9 @@ from endless_hero.checks import UserError, suggest
 from endless_hero.envs.registry import id_presets, is_duel_id
 from endless_hero.policy import Policy
 from endless_hero.train import plugins
+from endless_hero.train.config.parts import agents
 from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.folders.shipped import find_run
 from endless_hero.train.games import Games, Task
 
 PlayerSource = str | Path | type | Policy
@@ -39,12 +41,12 @@ class Player:
         if isinstance(source, Path) or (isinstance(source, str) and source.lower() not in BOTS):
             if holds_replays(source):
                 raise UserError(f"{source} is not a player: only eval and watch take replays")
-            if Path(source).is_dir():
-                self.run = RunFolder(source)
-            elif ":" not in self.name:
+            self.run = find_run(source) or (RunFolder(source) if Path(source).is_dir() else None)
+            if self.run is None and ":" not in self.name:
                 raise UserError(
-                    f"{self.name!r} is not a bot{suggest(source, BOTS)}, a run folder, a replay "
-                    f"or module:Class; the bots are {', '.join(BOTS)}"
+                    f"{self.name!r} is not a bot{suggest(source, [*BOTS, *agents()])}, a run "
+                    f"folder, a replay or module:Class; the bots are {', '.join(BOTS)}, "
+                    f"and the shipped agents are {', '.join(agents())}"
                 )
 
     @property
@@ -54,7 +56,7 @@ class Player:
     @property
     def privileged(self) -> bool:
         """Whether it was trained on `ground_truth`, which every report of its results must say."""
-        return self.run is not None and self.run.config().ground_truth_weight > 0
+        return self.run is not None and self.run.privileged
 
     def task(
         self,

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from endless_hero.checks import Flag, check
-from endless_hero.models.agent import Inputs
+from endless_hero.models.agent import Inputs, Outputs
 from endless_hero.train.algorithms import LEARNERS
 from endless_hero.train.algorithms.networks import AnyAgent, load_weights
 from endless_hero.train.algorithms.spaces import ActionCoder, ObservationCoder
@@ -20,20 +20,27 @@ class AgentPolicy:
     """Takes the likeliest action, or with `sample` draws one as in training."""
 
     def __init__(self, agent: AnyAgent, games: Games, sample: bool = False) -> None:
-        self._agent, self._sample = agent, sample
+        self.network, self._sample = agent, sample
         self._coder = ActionCoder(games.envs.single_action_space)
-        self._state = agent.initial_state(games.count)
         self._observation_coder = ObservationCoder(games.envs.single_observation_space)
-        self._actions = to_device(self._coder.blank(games.count), agent.device)
-        self._rewards = np.zeros(games.count)
+        self._outputs: Outputs | None = None
+        self._forget(games.count)
+
+    def _forget(self, games: int) -> None:
+        self.state = self.network.initial_state(games)
+        self._actions = to_device(self._coder.blank(games), self.network.device)
+        self._rewards = np.zeros(games)
 
     @torch.no_grad()
     def __call__(self, observations: np.ndarray, starts: np.ndarray) -> np.ndarray:
         given = self._observation_coder.pack(observations), starts, self._actions, self._rewards
-        inputs = Inputs(*(to_device(part, self._agent.device)[None] for part in given))
-        choices, _, _, self._state = self._agent(inputs, self._state)
+        inputs = Inputs(*(to_device(part, self.network.device)[None] for part in given))
+        choices, _, _, self.state = self._outputs = self.network(inputs, self.state)
         self._actions = (choices.sample() if self._sample else choices.likeliest())[0]
         return self._coder.for_env(self._actions)
+
+    def observe_actions(self, actions: np.ndarray) -> None:
+        self._actions = to_device(self._coder.of_env(actions), self.network.device)
 
     def observe_rewards(self, rewards: np.ndarray) -> None:
         self._rewards = np.array(rewards)
@@ -70,12 +77,12 @@ class SeatedRunPolicy(RunPolicy):
         return super().__call__(observations, starts)
 
     def get_state(self) -> dict[str, np.ndarray]:
-        tensors = self._actions, *self._state
+        tensors = self._actions, *self.state
         arrays = {str(place): part.numpy().copy() for place, part in enumerate(tensors)}
         return arrays | {"rewards": self._rewards.copy()}
 
     def set_state(self, state: Mapping[str, np.ndarray]) -> None:
         self._actions, *memory = (
-            torch.tensor(state[str(place)]) for place in range(1 + len(self._state))
+            torch.tensor(state[str(place)]) for place in range(1 + len(self.state))
         )
-        self._state, self._rewards = tuple(memory), state["rewards"].copy()
+        self.state, self._rewards = tuple(memory), state["rewards"].copy()

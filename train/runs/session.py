@@ -27,6 +27,7 @@ from endless_hero.train.runs.starting import Start, plan_start
 from endless_hero.train.runs.summary import summarise
 from endless_hero.train.runs.tracking import Tracker, choose_run_id, track, wandb_mode
 from endless_hero.train.runs.trainer import Trainer
+from endless_hero.train.runs.warm_start import WarmStart
 from endless_hero.train.settings import TrainConfig
 
 
@@ -50,7 +51,8 @@ def run_training(
         # Built before the folder, so that a mistake in the settings leaves nothing behind.
         wandb_mode(config.wandb)
         ranks = ranks.on(config.device)
-        trainer = stack.enter_context(open_trainer(config, ranks))
+        warm = ranks.from_leader(start.warm if start else None)
+        trainer = stack.enter_context(open_trainer(config, ranks, warm))
         folder = RunFolder(
             ranks.from_leader(run_dir or (new_run_path(config) if ranks.leads else ""))
         )
@@ -67,12 +69,16 @@ def run_training(
         if start:
             session.open_logs(stack, start, videos)
         with _caught_signals() as signals:
+            if warm:  # from here on, the run can resume without its source
+                session.save()
             session.train(signals)
         return ranks.from_leader(session.finish() if ranks.leads else {})
 
 
 @contextmanager
-def open_trainer(config: TrainConfig, ranks: Ranks) -> Iterator[Trainer]:
+def open_trainer(
+    config: TrainConfig, ranks: Ranks, warm: WarmStart | None = None
+) -> Iterator[Trainer]:
     """A trainer seeds torch and sets its threads, so the caller's are put back afterwards."""
     device = choose_device(config.device, ranks.local_rank)
     with (
@@ -81,7 +87,7 @@ def open_trainer(config: TrainConfig, ranks: Ranks) -> Iterator[Trainer]:
         denormals_kept(),
         torch.enable_grad(),
     ):
-        trainer = Trainer(config, ranks)
+        trainer = Trainer(config, ranks, warm)
         with closing(trainer.games.envs):
             yield trainer
 
@@ -114,7 +120,10 @@ class _Session:
         self._tracker = stack.enter_context(track(settings, folder.path, run_id))
         if trainer.share_done < 1:
             folder.set_summary_aside()
-        folder.write_record(run_id, config=settings, target=trainer.target, moves=start.moves)
+        origin = {"origin": start.warm.origin} if start.warm else {}
+        folder.write_record(
+            run_id, config=settings, target=trainer.target, moves=start.moves, **origin
+        )
         folder.log.rewind(trainer.step)
         self._dashboard = Dashboard(trainer, folder, self._tracker, videos)
 
@@ -136,7 +145,7 @@ class _Session:
                 votes = ranks.gather((max(signals, default=0), self._seconds - saved_at))
                 stop, unsaved_seconds = map(max, zip(*votes, strict=True))
                 if stop or unsaved_seconds >= config.checkpoint_seconds or trainer.share_done >= 1:
-                    self._save()
+                    self.save()
                     saved_at = self._seconds
                 if stop:
                     raise TrainingInterrupted(
@@ -159,7 +168,7 @@ class _Session:
             row |= trainer.evaluate()
         return row | {"time/seconds": self._seconds, "time/steps_per_second": rate}, due
 
-    def _save(self) -> None:
+    def save(self) -> None:
         state = self._trainer.state_dict()
         if self._ranks.leads:
             self._folder.save_checkpoint({**state, "seconds": self._seconds})

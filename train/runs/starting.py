@@ -20,6 +20,7 @@ from endless_hero.train.folders.named_paths import (
     named_songs,
 )
 from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.runs.warm_start import WarmStart, new_config
 from endless_hero.train.settings import TrainConfig
 
 # These say how long, where and how visibly a run goes on, not what it is.
@@ -44,6 +45,7 @@ class Start:
     config: TrainConfig
     run_id: str | None = None  # of the run that it resumes
     moves: Moves = ()
+    warm: WarmStart | None = None  # if it has no weights of its own yet
 
     def checkpoint(self, folder: RunFolder) -> dict[str, Any] | None:
         """What to go on from. Call it once no other run can take the folder."""
@@ -80,7 +82,8 @@ def plan_start(
         if resume and not auto_resume and not (folder.path.is_dir() and folder.holds_only("wandb")):
             raise UserError(f"{folder.path} is not a run folder: it has no run.json")
         _require_room(folder)
-    return Start(make_config(asked))
+    config = new_config(asked)
+    return Start(config, warm=WarmStart.read(config))
 
 
 def _require_room(folder: RunFolder) -> None:
@@ -106,7 +109,9 @@ def _resumed(asked: Mapping[str, Any], folder: RunFolder) -> Start:
             )
     for old, new in record["moves"]:
         print(f"{old} is now at {new}", file=sys.stderr)
-    return Start(TrainConfig(**wanted), record["id"], record["moves"])
+    config = TrainConfig(**wanted)
+    warm = None if folder.checkpoints() or folder.had_checkpoints else WarmStart.read(config)
+    return Start(config, record["id"], record["moves"], warm)
 
 
 def _moves_between(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> Moves:

@@ -21,6 +21,7 @@ from endless_hero.train.hardware.ranks import Ranks
 from endless_hero.train.runs.collector import Collector
 from endless_hero.train.runs.interim import InterimEvaluation
 from endless_hero.train.runs.scheduling import make_scheduler
+from endless_hero.train.runs.warm_start import WarmStart
 from endless_hero.train.seeds import Purpose, derive_seed
 from endless_hero.train.settings import TrainConfig
 
@@ -38,7 +39,7 @@ def _without_denormals() -> Iterator[None]:
 
 
 class Trainer:
-    def __init__(self, config: TrainConfig, ranks: Ranks) -> None:
+    def __init__(self, config: TrainConfig, ranks: Ranks, warm: WarmStart | None = None) -> None:
         self.config, self._ranks = config, ranks
         self.device = choose_device(config.device, ranks.local_rank)
         if self.device.type == "cuda":
@@ -50,6 +51,8 @@ class Trainer:
         refuse_oversized(config, learner, self.games, self.device)
         torch.manual_seed(derive_seed(config.seed, Purpose.WEIGHTS))
         self.agent = learner.make_network(config, self.games).to(self.device)
+        if warm:  # before the learner, which may copy the network
+            warm.load_into(self.agent, config)
         torch.manual_seed(derive_seed(config.seed, Purpose.ACTING, ranks.rank))
         self.collector = Collector(config, self.games, self.agent, self.scheduler, ranks.rank)
         self.learner = learner(config, self.agent, self.games, ranks)
@@ -110,7 +113,9 @@ class Trainer:
         updates = self.step // (
             self.config.num_envs * self.config.rollout_steps * self._ranks.count
         )
-        encoder.recentre(observations, 1 / min(updates + 1, CENTRING_UPDATES))
+        # Trained weights rely on the mean that they came with, so that one must not jump.
+        known = CENTRING_UPDATES if self.config.init_from else min(updates + 1, CENTRING_UPDATES)
+        encoder.recentre(observations, 1 / known)
         self._ranks.average([own for own in encoder.buffers() if own.is_floating_point()])
 
     def _teach_scheduler(self, results: list[EpisodeResult]) -> Mapping[str, float]:

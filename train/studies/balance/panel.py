@@ -29,6 +29,7 @@ from endless_hero.train.config import (
     read_source_beside,
 )
 from endless_hero.train.errors import TrainingFailed
+from endless_hero.train.folders.shipped import require_run
 from endless_hero.train.games import Task, make_games
 from endless_hero.train.jobs.trial_folder import TrialFolder
 from endless_hero.train.jobs.trials import Trial, check_trial
@@ -104,7 +105,10 @@ class Trainee:
 
     @property
     def privileged(self) -> bool:
-        return bool(self.settings.get("ground_truth_weight"))
+        source = self.settings.get("init_from")
+        return bool(
+            self.settings.get("ground_truth_weight") or (source and require_run(source).privileged)
+        )
 
     def try_out(self, version: Version) -> None:
         check_trial(Trial("train", {}, {**self.settings, "options": version.options}, self.name))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import UserError, Whole, check
-from endless_hero.train.config import check_settings, lay_over, make_config, read_source
+from endless_hero.train.config import check_settings, lay_over, read_source
 from endless_hero.train.figures import headline_figure
 from endless_hero.train.folders.folder import Folder
 from endless_hero.train.folders.run_folder import RunFolder
@@ -41,6 +41,8 @@ def generalize(
 
     `source` and `settings` are as for `train`. `interim_episodes` is the episodes for each look.
     """
+    from endless_hero.train.runs.warm_start import new_config
+
     base = {"interim_episodes": EPISODES_A_LOOK} | read_source(source or DEFAULT_PRESET)
     base = lay_over(base, check_settings(settings))
     options = base.get("options", {})
@@ -56,7 +58,7 @@ def generalize(
             dict.fromkeys(algos or [base.get("algo", "ppo")]), check_seeds(list(seeds))
         )
     ]
-    task = make_config(trials[0].settings).task
+    task = new_config(trials[0].settings).task
     metric = _metric(task)
     plan, folder = Sweep(trials, metric, None), SweepFolder(directory or DEFAULT_DIR)
     check_sweep(plan, on_ray=ray is not None)
@@ -93,12 +95,12 @@ def generalize_runs(
     curves: dict[str, list[Curve]] = {}
     for player, task in zip(players, tasks, strict=True):
         assert player.run is not None
-        config, checkpoint = player.run.config(), player.run.require_checkpoint()
+        config, steps = player.run.config(), player.run.trained.steps
         scores = score_variations(player, task, EVERY_LOOK, episodes, config.seed, DEFAULT_CAP)
-        alike = repr((dataclasses.replace(config, seed=0), checkpoint["step"]))
+        alike = repr((dataclasses.replace(config, seed=0), steps))
         name = names.setdefault(alike, _labelled(player.name, player))
         by_look = {look: figures[metric] for look, figures in scores.items()}
-        curves.setdefault(name, []).append({checkpoint["step"]: by_look})
+        curves.setdefault(name, []).append({steps: by_look})
     return write_report(folder, curves, metric, [])
 
 
