@@ -1,6 +1,8 @@
 """The docs' Python runs as written, and their links lead somewhere."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from endless_hero.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+LIBRARIES = ROOT / "docs" / "libraries.md"  # TorchRL and JAX would disturb the tests that fork
 
 
 def blocks(page, language):
@@ -16,13 +19,21 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if blocks(page, "python") and page != LIBRARIES],
+    ids=lambda page: page.name,
 )
 def test_the_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     exec("\n".join(blocks(page, "python")), names)
     assert names.keys() - {"__builtins__"}
+
+
+@pytest.mark.examples
+def test_the_python_for_other_libraries_runs(tmp_path):
+    program = "\n".join(blocks(LIBRARIES, "python"))
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
 
 
 def test_the_example_core_curriculum_and_policy_work_from_the_command_line(tmp_path, monkeypatch):

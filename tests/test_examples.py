@@ -91,6 +91,18 @@ def test_stable_baselines3_trains_on_a_ladder():
     assert figures["mix/easy"] == 1 and 0 < figures["accuracy/easy"] < 1
 
 
+def test_torchrl_collects_from_both_forms():
+    output = subprocess.check_output([sys.executable, EXAMPLES / "torchrl_collect.py"], text=True)
+    rewards = re.findall(r"(?:by id|batched): a reward of (\d+)", output)
+    assert len(rewards) == 2 and min(map(int, rewards)) > 400  # flawless play gets about 440
+
+
+@pytest.mark.parametrize("name", ["cleanrl_style.py", "jax_scan.py"])
+def test_a_loop_in_another_library_learns(name):
+    output = subprocess.check_output([sys.executable, EXAMPLES / name], text=True)
+    assert float(re.search(r"accuracy .*: ([\d.]+)%", output)[1]) > 70
+
+
 def test_a_mode_of_your_own_is_proved_and_trains_by_the_command_in_its_docstring():
     """In processes of their own, as a registered mode stays."""
     path, variables = EXAMPLES / "echo_backwards.py", os.environ | PATH

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from endless_hero.moved import forward
+from endless_hero.train.datasets import make_dataset
 from endless_hero.train.players.evaluation import evaluate, evaluation_seed
 from endless_hero.train.settings import TrainConfig
 from endless_hero.train.studies.generalization.running import generalize, generalize_runs
@@ -21,6 +22,7 @@ __all__ = [
     "generalize",
     "generalize_runs",
     "load_agent",
+    "make_dataset",
     "profile",
     "report",
     "sweep",

@@ -131,6 +131,18 @@ def add_player(
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="Default: 0.")
 
 
+def add_cap(parser: argparse.ArgumentParser) -> None:
+    from endless_hero.train.players.evaluation import DEFAULT_CAP
+
+    parser.add_argument(
+        "--cap",
+        type=int,
+        default=DEFAULT_CAP,
+        metavar="N",
+        help=f"Steps at which an endless episode is cut off. Default: {DEFAULT_CAP}.",
+    )
+
+
 def player_arguments(args: argparse.Namespace) -> dict[str, Any]:
     names = ("obs_type", "options", "env_args", "player_args", "episodes", "seed")
     return {name: getattr(args, name) for name in names}

@@ -4,7 +4,7 @@ import argparse
 import itertools
 from typing import Any
 
-from endless_hero.cli.arguments import add_player, player_arguments
+from endless_hero.cli.arguments import add_cap, add_player, player_arguments
 from endless_hero.cli.output import PRIVILEGED, figure_text, print_table
 
 NAME = "eval"
@@ -12,8 +12,6 @@ COMPARED = ("score", "accuracy", "progress", "success")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from endless_hero.train.players.evaluation import DEFAULT_CAP
-
     add_player(parser, episodes=100, with_replays=True)
     parser.add_argument(
         "--versus",
@@ -23,13 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="BOT|RUN",
         help="With replays: agents that play the same songs, for the same table.",
     )
-    parser.add_argument(
-        "--cap",
-        type=int,
-        default=DEFAULT_CAP,
-        metavar="N",
-        help=f"Steps at which an endless episode is cut off. Default: {DEFAULT_CAP}.",
-    )
+    add_cap(parser)
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:

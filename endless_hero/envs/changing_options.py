@@ -19,7 +19,7 @@ def set_options(env: Any, options: Mapping[str, Any] | Sequence[Any], mask: Any 
     from endless_hero.envs.vector import HeroVectorEnv
 
     inner = getattr(env, "unwrapped", env)
-    inner = getattr(inner, "hero_envs", inner)  # the Stable-Baselines3 adapter
+    inner = getattr(inner, "hero_envs", inner)  # the adapters to Stable-Baselines3 and JAX
     if isinstance(inner, HeroVectorEnv):
         inner.set_options(options, mask)
     elif isinstance(inner, HeroEnv):

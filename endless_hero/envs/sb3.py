@@ -2,25 +2,21 @@
 
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from endless_hero.checks import UserError
 from endless_hero.envs.info import STEP_KEYS, info_of_game
-from endless_hero.envs.vector import HeroVectorEnv
+from endless_hero.envs.vector import make_batched
 
 
 class HeroVecEnv(VecEnv):
     """`HeroVecEnv("Hero-v0", 64, obs_type="vector")` takes the arguments of `gym.make_vec`."""
 
     def __init__(self, env_id: str = "Hero-v0", num_envs: int = 1, **kwargs: Any) -> None:
-        envs = gym.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.DISABLED, **kwargs)
-        if not isinstance(envs, HeroVectorEnv):
-            raise UserError(
-                f"HeroVecEnv needs the batched engine of an Endless Hero id, not {envs}"
-            )
+        arguments = dict(autoreset_mode=AutoresetMode.DISABLED, **kwargs)
+        envs = make_batched(self, env_id, num_envs, arguments)
         if not kwargs.get("copy", True):
             raise UserError("copy must be true: Stable-Baselines3 keeps observations across steps")
         self.hero_envs = envs

@@ -248,3 +248,14 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
                 f"a list of seeds must hold {self.num_envs}, one for each game, not {len(seed)}"
             )
         return [check_seed(own) for own in seed]
+
+
+def make_batched(
+    adapter: object, env_id: str, num_envs: int, arguments: Mapping[str, Any]
+) -> HeroVectorEnv:
+    """`gym.make_vec`, for an adapter to another library that can hold nothing else."""
+    envs = gym.make_vec(env_id, num_envs, **arguments)
+    if not isinstance(envs, HeroVectorEnv):
+        name = type(adapter).__name__
+        raise UserError(f"{name} needs the batched engine of an Endless Hero id, not {envs}")
+    return envs

@@ -92,6 +92,7 @@ class Seated:
         seat = _Seat(side, space, maker(entrant.spaces["action_type"]))
         self.policy = entrant.player.policy(Games(seat, {}), seed, seated=True)
         self._length, self._actions = space.shape[0], seat.action_space
+        self._single_actions = seat.single_action_space
         self._reader = solo_spaces.ActionReader(seat.single_action_space)
 
     def reseed(self, seed: int) -> None:
@@ -112,6 +113,11 @@ class Seated:
         self._reader.batch(self.policy(observations[:, : self._length], starts), presses)
         return presses | ATTACK * self._solo
 
+    def observe_presses(self, presses: np.ndarray) -> None:
+        if hasattr(self.policy, "observe_actions"):
+            own = presses & ~(ATTACK * self._solo)
+            self.policy.observe_actions(solo_spaces.actions_of_lanes(own, self._single_actions))
+
     def observe_rewards(self, rewards: np.ndarray) -> None:
         if hasattr(self.policy, "observe_rewards"):
             self.policy.observe_rewards(
@@ -124,10 +130,16 @@ class SoloEntrant:
 
     def __init__(self, entrant: Entrant, envs: Any, seed: int) -> None:
         self._seated, self._space = Seated(entrant, envs.batch, seed), envs.single_action_space
+        self._reader = solo_spaces.ActionReader(self._space)
         self.observe_rewards = self._seated.observe_rewards
 
     def __call__(self, observations: np.ndarray, starts: np.ndarray) -> np.ndarray:
         return solo_spaces.actions_of_lanes(self._seated.presses(observations, starts), self._space)
+
+    def observe_actions(self, actions: np.ndarray) -> None:
+        presses = np.empty(len(actions), np.int64)
+        self._reader.batch(actions, presses)
+        self._seated.observe_presses(presses)
 
 
 def policy_for(player: Player, games: Games, seed: int) -> Policy:

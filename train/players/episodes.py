@@ -1,6 +1,6 @@
 """The one loop in which a player plays episodes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
@@ -40,8 +40,16 @@ class Step(NamedTuple):
     ended: list[Episode]
 
 
-def play(player: Player, games: Games, seeds: Seeds) -> Iterator[Step]:
-    """Play for ever. Each step is yielded before the games that it ended begin again."""
+def play(
+    player: Player,
+    games: Games,
+    seeds: Seeds,
+    change: Callable[[np.ndarray], np.ndarray] | None = None,
+) -> Iterator[Step]:
+    """Play for ever. Each step is yielded before the games that it ended begin again.
+
+    `change` turns the actions that the player chose into those that are played.
+    """
     from endless_hero.envs.info import info_of_game
     from endless_hero.train.players.entrants import policy_for
 
@@ -51,6 +59,10 @@ def play(player: Player, games: Games, seeds: Seeds) -> Iterator[Step]:
     returns, (lengths, numbers) = np.zeros(games.count), np.zeros((2, games.count), int)
     while True:
         actions = policy(observations, starts)
+        if change:
+            actions = change(actions)
+            if hasattr(policy, "observe_actions"):
+                policy.observe_actions(actions)
         observations, rewards, terminated, truncated, info = games.envs.step(actions)
         if hasattr(policy, "observe_rewards"):
             policy.observe_rewards(rewards)

@@ -168,6 +168,6 @@ def test_importing_and_stepping_load_no_heavy_library():
     program = (
         "import sys, gymnasium, endless_hero, endless_hero.curricula\n"
         "env = gymnasium.make('Hero-v0'); env.reset(); env.step([0] * 5)\n"
-        "print({'torch', 'pygame', 'wandb'} & sys.modules.keys())"
+        "print({'torch', 'jax', 'pygame', 'wandb'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
