@@ -5,6 +5,7 @@ import pkgutil
 from endless_hero.curricula.adr import Adr
 from endless_hero.curricula.baselines import Linear, Uniform
 from endless_hero.curricula.ladder import Ladder
+from endless_hero.curricula.paced import Paced
 from endless_hero.curricula.plr import LevelReplay
 from endless_hero.curricula.scheduler import EpisodeResult, Scheduler
 from endless_hero.curricula.success import Learnability, LearningProgress
@@ -13,6 +14,7 @@ from endless_hero.curricula.wrappers import CurriculumWrapper, VectorCurriculumW
 # To build a scheduler in, put its file here and give it a line.
 _BUILT_IN = {
     "ladder": "ladder:Ladder",
+    "paced": "paced:Paced",
     "uniform": "baselines:Uniform",
     "linear": "baselines:Linear",
     "adr": "adr:Adr",
@@ -34,6 +36,7 @@ __all__ = [
     "LearningProgress",
     "LevelReplay",
     "Linear",
+    "Paced",
     "Scheduler",
     "Uniform",
     "VectorCurriculumWrapper",

@@ -11,6 +11,7 @@ from endless_hero.checks import Choice, Number, UserError, Whole, check
 from endless_hero.curricula.metric import ANY_SCORE, Metric, MetricSource
 from endless_hero.curricula.scheduler import EpisodeResult
 from endless_hero.curricula.stages import Ranges, Stages, path, task_key
+from endless_hero.curricula.stalls import Trend
 
 _STALL_MOVES = {"advance": 1, "retreat": -1, "stay": 0}
 
@@ -20,7 +21,8 @@ class Ladder:
 
     `review_share` of all episodes come from earlier stages, so that they are not forgotten; those
     never move the ladder. A new stage has `patience` episodes of grace, since the first to end on
-    it are its quickest failures. It has stalled after `stall_episodes` with no new best mean.
+    it are its quickest failures. It has stalled when its last `stall_episodes` show no upward
+    trend, or with `stall_rule="record"`, no new best mean.
     """
 
     def __init__(
@@ -35,6 +37,7 @@ class Ladder:
         ranges: Ranges | None = None,
         stall_episodes: int = 5_000,
         on_stall: str = "advance",
+        stall_rule: str = "trend",
     ) -> None:
         self.stages = path(stages, ranges)
         self._keys = [task_key(stage) for stage in self.stages]
@@ -47,6 +50,8 @@ class Ladder:
         self.patience: int = check("patience", patience, Whole(0, 10**12))
         self.stall_episodes: int = check("stall_episodes", stall_episodes, Whole(1, 10**12))
         self._stall_move = _STALL_MOVES[check("on_stall", on_stall, Choice(tuple(_STALL_MOVES)))]
+        self.stall_rule: str = check("stall_rule", stall_rule, Choice(("trend", "record")))
+        self._trend = Trend(self.stall_episodes)
         self._scores: deque[float] = deque(maxlen=check("window", window, Whole(1, 1_000_000)))
         self.stalls = 0
         self._enter(0)
@@ -56,6 +61,7 @@ class Ladder:
         self._episodes_on_stage = self._best_at = 0
         self._best = ANY_SCORE.low
         self._scores.clear()
+        self._trend.restart()
 
     def tasks(self) -> Stages:
         return self.stages
@@ -69,13 +75,15 @@ class Ladder:
             return
         self._scores.append(self.metric(result))
         self._episodes_on_stage += 1
+        stalled = self._trend.has_stalled(self._scores[-1], self.promote_at)
         if len(self._scores) != self._scores.maxlen:
             return
         score = fmean(self._scores)
         if score > self._best:
             self._best, self._best_at = score, self._episodes_on_stage
         collapsed = score < self.demote_at and self._episodes_on_stage >= self.patience
-        stalled = self._episodes_on_stage - self._best_at >= self.stall_episodes
+        if self.stall_rule == "record":
+            stalled = self._episodes_on_stage - self._best_at >= self.stall_episodes
         if score >= self.promote_at:
             self._move(1)
         elif not (collapsed and self._move(-1)) and stalled:
@@ -98,9 +106,11 @@ class Ladder:
             "scores": list(self._scores),
             "best": [self._best, self._best_at],
             "stalls": self.stalls,
+            **self._trend.state_dict(),
         }
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         self.stage, self._episodes_on_stage = state["stage"], state["episodes"]
         self._scores = deque(state["scores"], self._scores.maxlen)
         (self._best, self._best_at), self.stalls = state["best"], state["stalls"]
+        self._trend.load_state_dict(state)

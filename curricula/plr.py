@@ -7,7 +7,7 @@ import numpy as np
 
 from endless_hero.checks import Number, Text, UserError, Whole, check
 from endless_hero.curricula.scheduler import EpisodeResult
-from endless_hero.curricula.stages import Ranges, Stages, grid, number_tasks, task_key
+from endless_hero.curricula.stages import Ranges, Stages, grid, number_tasks, task_key, weights_toward_target
 
 
 class LevelReplay:
@@ -15,7 +15,8 @@ class LevelReplay:
 
     `replay_share` of episodes replay one, with a chance that goes as rank^(-1 / `temperature`),
     or for `staleness_share` of those, as the episodes begun since it was last chosen. The others
-    draw a task evenly, with a new seed, which goes in the option `seed_option`.
+    draw a task evenly, with a new seed, which goes in the option `seed_option`. In both draws,
+    the target counts `target_weight` times as much as the task farthest from it.
     """
 
     def __init__(
@@ -27,9 +28,11 @@ class LevelReplay:
         temperature: float = 1.0,
         staleness_share: float = 0.3,
         seed_option: str = "song_seed",
+        target_weight: float = 1.0,
     ) -> None:
         self.stages = grid(stages, ranges)
         self._numbers = number_tasks(self.stages)
+        self._toward_target = weights_toward_target(stages, ranges, target_weight)
         self.capacity: int = check("capacity", capacity, Whole(1, 100_000))
         self.replay_share: float = check("replay_share", replay_share, Number(0, 1))
         self.temperature: float = check("temperature", temperature, Number(0.01, 1_000))
@@ -52,6 +55,7 @@ class LevelReplay:
         ranks = np.empty(len(self.levels))
         ranks[np.argsort(-self._errors, kind="stable")] = np.arange(1, len(ranks) + 1)
         by_rank, ages = ranks ** (-1 / self.temperature), self._clock + 1 - self._chosen_at
+        by_rank *= self._toward_target[[task for task, _ in self.levels]]
         stale = self.staleness_share
         return (1 - stale) * by_rank / by_rank.sum() + stale * ages / ages.sum()
 
@@ -63,9 +67,15 @@ class LevelReplay:
             self._chosen_at[place] = self._clock + 1
             task, seed = self.levels[place]
         else:
-            task, seed = int(rng.integers(len(self.stages))), int(rng.integers(2**31))
+            task, seed = self._new_task(rng), int(rng.integers(2**31))
         self._clock += 1
         return self._options(task, seed)
+
+    def _new_task(self, rng: np.random.Generator) -> int:
+        weights = self._toward_target
+        if weights[-1] == 1:  # `choice` would draw other numbers, and so change stored runs
+            return int(rng.integers(len(weights)))
+        return int(rng.choice(len(weights), p=weights / weights.sum()))
 
     def record(self, result: EpisodeResult) -> None:
         if result.value_error is None:

@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from endless_hero.checks import Number, Table, UserError, check
 from endless_hero.options import DIFFICULTIES
 
@@ -42,6 +44,17 @@ def _values(key: str, bounds: Any) -> list[Any]:
     return [round(value) if whole else float(f"{value:.12g}") for value in values]
 
 
+def ending_at(ranges: Ranges, target: Mapping[str, Any]) -> Ranges:
+    """Each range that the target names a value in, cut short at that value."""
+    cut = dict(ranges)
+    for name, values in range_values(ranges).items():
+        if name in target:
+            check(f"target.{name}", target[name], Number(min(values), max(values)))
+            cut[name] = [ranges[name][0], target[name], *ranges[name][2:]]
+    # One that the target leaves at its start has nowhere to go.
+    return {name: own for name, own in cut.items() if own[0] != own[1]} or cut
+
+
 def path(stages: Stages | None, ranges: Ranges | None) -> list[dict[str, Any]]:
     """Tasks in order of difficulty. Ranges rise together."""
     if ranges is None or stages is not None:
@@ -59,6 +72,17 @@ def grid(stages: Stages | None, ranges: Ranges | None) -> list[dict[str, Any]]:
     if ranges is None or stages is not None:
         return _listed(stages, ranges)
     return combinations(range_values(ranges))
+
+
+def weights_toward_target(stages: Stages | None, ranges: Ranges | None, ratio: float) -> np.ndarray:
+    """For each task of `grid`: 1 for the first, rising by equal factors to `ratio` for the target.
+
+    In a grid of ranges, a task is as near to the target as its options are on average.
+    """
+    ratio = check("target_weight", ratio, Number(1, 1_000_000))
+    sizes = map(len, range_values(ranges).values() if ranges else [_listed(stages, None)])
+    nearness = np.meshgrid(*(np.linspace(0, 1, size) for size in sizes), indexing="ij")
+    return ratio ** np.mean(nearness, axis=0).ravel()
 
 
 def combinations(values: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ import numpy as np
 from endless_hero.checks import Number, UserError, Whole, check
 from endless_hero.curricula.metric import ANY_SCORE, Metric, MetricSource
 from endless_hero.curricula.scheduler import EpisodeResult
-from endless_hero.curricula.stages import Ranges, Stages, grid, number_tasks, task_key
+from endless_hero.curricula.stages import Ranges, Stages, grid, number_tasks, task_key, weights_toward_target
 
 _WINDOW = Whole(1, 1_000_000)
 
@@ -16,24 +16,29 @@ _WINDOW = Whole(1, 1_000_000)
 class _BySuccess:
     """Success is `metric`, from 0 to 1, or with `success_at`, whether it reaches that.
 
-    `explore_share` of episodes are drawn evenly, so that no task's average goes stale.
+    `explore_share` of episodes are drawn evenly, so that no task's average goes stale. In the
+    others, the target counts `target_weight` times as much as the task farthest from it.
     """
 
     def __init__(
         self,
-        stages: Stages,
+        stages: Stages | None,
+        ranges: Ranges | None,
         windows: list[int],
         metric: MetricSource,
         success_at: float | None,
         explore_share: float,
+        target_weight: float,
     ) -> None:
-        self.stages, self._numbers = stages, number_tasks(stages)
+        self.stages = grid(stages, ranges)
+        self._numbers = number_tasks(self.stages)
+        self._toward_target = weights_toward_target(stages, ranges, target_weight)
         self.metric = Metric(metric)
         self.success_at = None if success_at is None else check("success_at", success_at, ANY_SCORE)
         self.explore_share: float = check("explore_share", explore_share, Number(0, 1))
         self._windows = np.array(windows)
-        self._averages = np.zeros((len(windows), len(stages)))
-        self._counts = np.zeros(len(stages), int)
+        self._averages = np.zeros((len(windows), len(self.stages)))
+        self._counts = np.zeros(len(self.stages), int)
 
     def weights(self) -> np.ndarray:
         raise NotImplementedError
@@ -41,7 +46,8 @@ class _BySuccess:
     def chances(self) -> np.ndarray:
         weights, even = self.weights(), np.full(len(self.stages), 1 / len(self.stages))
         if weights.sum() < 1e-9:
-            return even
+            weights = even
+        weights = weights * self._toward_target
         return (1 - self.explore_share) * weights / weights.sum() + self.explore_share * even
 
     def tasks(self) -> Stages:
@@ -88,6 +94,7 @@ class LearningProgress(_BySuccess):
         explore_share: float = 0.1,
         fast_window: int = 16,
         slow_window: int = 64,
+        target_weight: float = 1.0,
     ) -> None:
         fast, slow = (
             check("fast_window", fast_window, _WINDOW),
@@ -95,7 +102,7 @@ class LearningProgress(_BySuccess):
         )
         if fast >= slow:
             raise UserError(f"fast_window ({fast}) must be below slow_window ({slow})")
-        super().__init__(grid(stages, ranges), [fast, slow], metric, success_at, explore_share)
+        super().__init__(stages, ranges, [fast, slow], metric, success_at, explore_share, target_weight)
 
     def weights(self) -> np.ndarray:
         fast, slow = self._averages
@@ -113,9 +120,10 @@ class Learnability(_BySuccess):
         success_at: float | None = None,
         explore_share: float = 0.1,
         window: int = 16,
+        target_weight: float = 1.0,
     ) -> None:
         windows = [check("window", window, _WINDOW)]
-        super().__init__(grid(stages, ranges), windows, metric, success_at, explore_share)
+        super().__init__(stages, ranges, windows, metric, success_at, explore_share, target_weight)
 
     def weights(self) -> np.ndarray:
         chance = np.where(self._counts, self._averages[0], 0.5)  # an untried task may be ideal

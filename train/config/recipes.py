@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from endless_hero.checks import UserError
+from endless_hero.curricula.routes import hardest_game
 from endless_hero.envs.registry import is_duel_id, is_paper_id
-from endless_hero.options import OPTIONS, Options, check_options
+from endless_hero.options import Options
 from endless_hero.train import plugins
 from endless_hero.train.config.layers import lay_over
 from endless_hero.train.config.parts import cores
@@ -103,7 +104,7 @@ def apply_recipe(asked: Mapping[str, Any]) -> dict[str, Any]:
     if is_paper_id(env):  # it needs no memory, and takes few options
         return lay_over(read_source("paper-ppo") | {"options": {}}, asked)
 
-    game, is_duel = _hardest_game(task), is_duel_id(env)
+    game, is_duel = hardest_game(task.named), is_duel_id(env)
     mode = MODE_RECIPES.get(game.mode, ModeRecipe())
     reach = _reach(mode.span(game) * (4 if game.endless else 1))
     segment = min(reach, LONGEST_SEGMENT)
@@ -134,6 +135,7 @@ def apply_recipe(asked: Mapping[str, Any]) -> dict[str, Any]:
     ladder: dict[str, Any] = {}
     climbs = not is_duel and (mode.grows_in_endless or not game.endless)
     climbs &= "curtain_steps" not in task.named  # which rules out the first, short delays
+    climbs &= asked.get("curriculum", "").lower() != "paced"  # which finds its own way
     if climbs and mode.stages and not asked.keys() & {"curriculum", "curriculum_args"}:
         ladder = {"stages": mode.stages(game), "stall_episodes": 10_000}
     if climbs and mode.grows and isinstance(task.named.get(mode.grows, 0), int):
@@ -155,20 +157,6 @@ def _ladder(option: str, stride: int, top: int) -> dict[str, Any]:
     # gradients can span, and then only has to find how far back it lies.
     first = MOST_STAGES * stride // 2
     return {"ranges": {option: [first, top, top - first]}}
-
-
-def _hardest_game(task: Task) -> Options:
-    """Its options in full, with the last value of each list."""
-    from endless_hero.simulation.episode_plans import resolve
-
-    named = check_options({name: own for name, own in task.named.items() if name in OPTIONS})
-    return resolve({name: _last(own) for name, own in named.items()})
-
-
-def _last(value: Any) -> Any:
-    if not isinstance(value, tuple):
-        return value
-    return max(value) if isinstance(value[0], int | float) else value[-1]
 
 
 def _reach(span: float) -> int:

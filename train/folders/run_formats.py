@@ -13,6 +13,7 @@ _SETTINGS_OF_FORMAT_1: dict[str, Any] = {
     "interim_stages": 0,
     "init_from": None,
 }
+_EVEN = {"target_weight": 1.0}
 _DEFAULTS_OF_FORMAT_1: dict[str, dict[str, dict[str, Any]]] = {
     "model": {
         "mlp": {"frames": 1},
@@ -31,6 +32,7 @@ _DEFAULTS_OF_FORMAT_1: dict[str, dict[str, dict[str, Any]]] = {
             "review_share": 0.2,
             "stall_episodes": 5_000,
             "on_stall": "advance",
+            "stall_rule": "record",
         },
         "uniform": _TASKS,
         "linear": _TASKS,
@@ -51,10 +53,11 @@ _DEFAULTS_OF_FORMAT_1: dict[str, dict[str, dict[str, Any]]] = {
             "window": 32,
             "edge_share": 0.5,
         },
-        "progress": _SUCCESS | {"fast_window": 16, "slow_window": 64},
-        "learnability": _SUCCESS | {"window": 16},
+        "progress": _SUCCESS | _EVEN | {"fast_window": 16, "slow_window": 64},
+        "learnability": _SUCCESS | _EVEN | {"window": 16},
         "plr": {
             **_TASKS,
+            **_EVEN,
             "capacity": 1_000,
             "replay_share": 0.5,
             "temperature": 1.0,

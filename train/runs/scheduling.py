@@ -1,7 +1,7 @@
 """Building a run's scheduler, and checking it against the run's fixed options."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from endless_hero.checks import UserError
@@ -29,12 +29,17 @@ def make_scheduler(config: TrainConfig, games: Games) -> Scheduler | None:
         raise UserError(
             f"the curriculum {config.curriculum} is no Scheduler: it lacks {', '.join(missing)}"
         )
-    for options in scheduler.tasks():
-        _refuse_overrides({**config.env_args, **config.options}, options, games)
+    if config.task.is_ours and hasattr(scheduler, "set_game"):
+        scheduler.set_game(config.training_task.named)
+    tasks = scheduler.tasks()
+    levels = {str(options.get("difficulty")) for options in tasks}
+    implied = IMPLIED if games.ours and len(levels) > 1 else ()
+    for options in tasks:
+        _refuse_overrides({**config.env_args, **config.options}, options, implied)
         if games.ours:
             games.ours.set_options(options)
     if isinstance(metric := getattr(scheduler, "metric", None), Metric):
-        first = scheduler.tasks()[0]
+        first = tasks[0]
         task = dataclasses.replace(config.task, options={**config.options, **first})
         if (info := _final_info(task)) is not None:
             metric.check_key(EpisodeResult(first, 0, info, 0.0, 1))
@@ -50,10 +55,9 @@ def _final_info(task: Task) -> Mapping[str, Any] | None:
     return None if episode.truncated and limit == DEFAULT_CAP else episode.figures
 
 
-def _refuse_overrides(fixed: Mapping[str, Any], task: Mapping[str, Any], games: Games) -> None:
-    implied = IMPLIED if games.ours and "difficulty" in task else ()
+def _refuse_overrides(fixed: Mapping[str, Any], task: Mapping[str, Any], implied: Collection[str]) -> None:
     for name, value in fixed.items():
-        if value is not None and (name in task or name in implied):
+        if value is not None and (name in task or (name in implied and "difficulty" in task)):
             through = "" if name in task else " through difficulty"
             raise UserError(
                 f"the option {name} is fixed, but the curriculum varies it{through}: "
