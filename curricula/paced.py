@@ -14,6 +14,7 @@ from endless_hero.curricula.routes import USUAL_PASS, plan_route
 from endless_hero.curricula.scheduler import EpisodeResult
 from endless_hero.curricula.stages import Ranges, Stages, ending_at, number_tasks, path, task_key
 from endless_hero.curricula.stalls import Trend
+from endless_hero.options import check_options
 
 WINDOWS = 16, 64  # a clear pass shows in the short one, and a narrow pass in the long one
 STANDARD_ERRORS = 1.5
@@ -63,8 +64,9 @@ class Paced:
     def set_game(self, options: Mapping[str, Any]) -> None:
         """Take the fixed options of one of our games, its mode among them. The first call holds."""
         named = {**options, **self.target}
-        if self._knows_game or (self._rungs and not isinstance(named.get("mode"), str)):
+        if self._knows_game or (self._rungs and not isinstance(named.get("mode", ""), str)):
             return
+        check_options(self.target)
         route, self._knows_game = plan_route(named), True
         if self._given_metric is None:
             self.metric, self._least_pass = Metric(route.metric), route.pass_at

@@ -7,7 +7,14 @@ import numpy as np
 
 from endless_hero.checks import Number, Text, UserError, Whole, check
 from endless_hero.curricula.scheduler import EpisodeResult
-from endless_hero.curricula.stages import Ranges, Stages, grid, number_tasks, task_key, weights_toward_target
+from endless_hero.curricula.stages import (
+    Ranges,
+    Stages,
+    grid,
+    number_tasks,
+    task_key,
+    weights_toward_target,
+)
 
 
 class LevelReplay:

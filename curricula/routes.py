@@ -1,4 +1,4 @@
-"""What `paced` knows of our games: which options make each mode harder, and what counts as a pass."""
+"""What `paced` knows of our games: the options that make each mode harder, and what passes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

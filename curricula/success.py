@@ -8,7 +8,14 @@ import numpy as np
 from endless_hero.checks import Number, UserError, Whole, check
 from endless_hero.curricula.metric import ANY_SCORE, Metric, MetricSource
 from endless_hero.curricula.scheduler import EpisodeResult
-from endless_hero.curricula.stages import Ranges, Stages, grid, number_tasks, task_key, weights_toward_target
+from endless_hero.curricula.stages import (
+    Ranges,
+    Stages,
+    grid,
+    number_tasks,
+    task_key,
+    weights_toward_target,
+)
 
 _WINDOW = Whole(1, 1_000_000)
 
@@ -102,7 +109,9 @@ class LearningProgress(_BySuccess):
         )
         if fast >= slow:
             raise UserError(f"fast_window ({fast}) must be below slow_window ({slow})")
-        super().__init__(stages, ranges, [fast, slow], metric, success_at, explore_share, target_weight)
+        super().__init__(
+            stages, ranges, [fast, slow], metric, success_at, explore_share, target_weight
+        )
 
     def weights(self) -> np.ndarray:
         fast, slow = self._averages

@@ -3,12 +3,11 @@
 import copy
 from collections import deque
 from collections.abc import Mapping
-from contextlib import closing
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
+from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv, VectorEnv, VectorWrapper
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, TimeLimit
 
 from endless_hero.checks import Number, UserError, Whole, check
@@ -18,6 +17,7 @@ from endless_hero.curricula.scheduler import EpisodeResult, Scheduler
 from endless_hero.envs.changing_options import set_options
 from endless_hero.envs.info import info_of_game
 from endless_hero.envs.masks import check_mask
+from endless_hero.envs.sampling import info_after_one_step
 
 RECENT_EPISODES = 256
 
@@ -90,12 +90,19 @@ def _check_metric(env: Any, scheduler: Scheduler) -> None:
     if isinstance(metric, Metric) and hasattr(inner, "batch") and inner is env.unwrapped:
         sample, first = copy.deepcopy(inner), {**scheduler.tasks()[0], "max_steps": 1}
         sample.render_mode = None
-        with closing(sample):
-            sample.reset(seed=0, options=first)
-            info = sample.step(np.zeros_like(sample.action_space.sample()))[-1]
-        if isinstance(sample, VectorEnv):
-            info = info_of_game(info.get("final_info", info), 0)
-        metric.check_key(EpisodeResult(first, 0, info, 0.0, 1))
+        metric.check_key(EpisodeResult(first, 0, info_after_one_step(sample, first), 0.0, 1))
+
+
+def _introduce(env: Any, scheduler: Scheduler) -> None:
+    """Tell a scheduler that asks which of our games it is to teach."""
+    if not hasattr(scheduler, "set_game"):
+        return
+    inner = env.unwrapped
+    if isinstance(inner, SyncVectorEnv | AsyncVectorEnv):
+        if all(inner.call("has_wrapper_attr", "base_options")):
+            scheduler.set_game(inner.get_attr("base_options")[0])
+    elif hasattr(getattr(inner, "batch", None), "base_options"):
+        scheduler.set_game(inner.batch.base_options)
 
 
 class _Reporting:
@@ -133,6 +140,7 @@ class CurriculumWrapper(
             self, scheduler=scheduler, copies=copies, gamma=gamma, _disable_deepcopy=True
         )
         gym.Wrapper.__init__(self, env)
+        _introduce(env, scheduler)
         _check_metric(env, scheduler)
         self._ledger = _Ledger(scheduler, 1, gamma)
         self._copies: int = check("copies", copies, Whole(1, 10**6))
@@ -162,6 +170,7 @@ class VectorCurriculumWrapper(_Reporting, VectorWrapper):
 
     def __init__(self, env: VectorEnv, scheduler: Scheduler, gamma: float = 0.99) -> None:
         VectorWrapper.__init__(self, env)
+        _introduce(env, scheduler)
         _check_metric(env, scheduler)
         self._ledger = _Ledger(scheduler, env.num_envs, gamma)
         self._mode = env.metadata["autoreset_mode"]

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Mapping
-from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -65,12 +64,9 @@ def make_games(task: Task, count: int, **extra: Any) -> "Games":
 
 def sample_final_info(task: Task) -> dict[str, Any]:
     """The final info of an episode cut short at once, to check a figure's name against."""
-    from endless_hero.envs.info import info_of_game
+    from endless_hero.envs.sampling import info_after_one_step
 
-    with closing(make_games(task, 1, max_episode_steps=1).envs) as envs:
-        envs.reset(seed=0)
-        *_, info = envs.step(np.zeros_like(envs.action_space.sample()))
-    return info_of_game(info, 0)
+    return info_after_one_step(make_games(task, 1, max_episode_steps=1).envs)
 
 
 def final_infos(info: Mapping[str, Any], games: list[int]) -> list[dict[str, Any]]:

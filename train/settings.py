@@ -73,6 +73,11 @@ class TrainConfig:
         "End once an evaluation during training scores this on the target: its accuracy, or "
         "progress in an endless game, or return in an env that is not ours.",
     )
+    stop_figure: str | None = setting(
+        None,
+        Choice(("accuracy", "success", "progress", "return")),
+        "Another figure for `stop_at` to go by, such as success in encore.",
+    )
     seed: int = setting(0, Whole(0, 2**63 - 1), "Seeds the weights, the songs and every draw.")
     num_envs: int = setting(32, Whole(1, 65_536), "Games on each rank.")
     rollout_steps: int = setting(

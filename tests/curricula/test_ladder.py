@@ -40,13 +40,34 @@ def test_earlier_stages_keep_their_share_and_do_not_move_the_ladder():
 
 @pytest.mark.parametrize(("on_stall", "stage"), [("advance", 2), ("retreat", 0), ("stay", 1)])
 def test_a_stage_with_no_new_best_for_long_is_left(on_stall, stage):
-    ladder = Ladder(window=2, stall_episodes=10, on_stall=on_stall)
+    ladder = Ladder(window=2, stall_episodes=10, on_stall=on_stall, stall_rule="record")
     feed(ladder, 1.0, 2)
     for accuracy in (0.3, 0.4, 0.5):  # slow progress is no stall
         assert feed(ladder, accuracy, 9) == 1
     assert feed(ladder, 0.5, 2) == 1
     assert feed(ladder, 0.5, 1) == stage
     assert ladder.metrics()["stalls"] == (stage != 1)
+
+
+def episodes_until_a_stall(scores, **args):
+    ladder = Ladder(promote_at=0.95, stall_episodes=1_000, **args)
+    return next((n for n, score in enumerate(scores, 1) if feed(ladder, score, 1)), None)
+
+
+@pytest.mark.parametrize("creep", [0, 1e-6])
+def test_a_noisy_plateau_is_left_on_time_though_it_keeps_setting_records(creep):
+    plateaus = np.random.default_rng(0).normal(0.6, 0.1, (12, 4_000)) + creep * np.arange(4_000)
+    waits = [episodes_until_a_stall(scores) for scores in plateaus]
+    assert max(waits) <= 1_500 and np.median(waits) == 1_000
+    assert (
+        max(episodes_until_a_stall(own, stall_rule="record") or 4_000 for own in plateaus) > 2_000
+    )
+
+
+def test_a_noisy_climb_is_no_stall_but_a_creep_that_would_never_arrive_is():
+    noise = np.random.default_rng(0).normal(0, 0.1, 4_000)
+    assert episodes_until_a_stall(np.linspace(0.2, 0.7, 4_000) + noise) is None
+    assert episodes_until_a_stall(np.linspace(0.6, 0.61, 4_000)) == 1_000
 
 
 def test_a_custom_metric_decides():

@@ -18,7 +18,7 @@ from endless_hero.curricula import (
     Uniform,
 )
 from endless_hero.curricula.mix import TaskMix
-from endless_hero.curricula.stages import grid, path, range_values
+from endless_hero.curricula.stages import grid, path, range_values, weights_toward_target
 
 LEVELS = {"level": [1, 4]}
 
@@ -125,7 +125,25 @@ def test_plr_replays_the_surprising_task_and_still_tries_new_seeds():
     assert len(shares(proposed, "song_seed")) == pytest.approx(1_500, rel=0.06)
 
 
-@pytest.mark.parametrize("name", ["ladder", "adr", "progress", "learnability"])
+@pytest.mark.parametrize("name", ["progress", "learnability", "plr"])
+def test_target_weight_tilts_equal_tasks_toward_the_target(name):
+    extra = {"capacity": 100, "temperature": 1_000, "staleness_share": 0, "replay_share": 0}
+    extra = extra if name == "plr" else {"explore_share": 0}
+    scheduler = SCHEDULERS[name](ranges=LEVELS, target_weight=8, **extra)
+    expected = {1: 1 / 15, 2: 2 / 15, 3: 4 / 15, 4: 8 / 15}
+    assert shares(teach(scheduler, lambda task: 0.5, 4_000)) == pytest.approx(expected, abs=0.025)
+
+
+def test_target_weight_tilts_replays_and_goes_by_every_option_of_a_grid():
+    plr = LevelReplay(ranges=LEVELS, temperature=1, staleness_share=0, target_weight=8)
+    for level, error in (1, 0.9), (4, 0.1):
+        plr.record(result({"level": level, "song_seed": 0}, 0, error))
+    assert plr.chances() == pytest.approx([0.2, 0.8])  # 1 by rank, against a half times 8
+    weights = weights_toward_target(None, {"a": [1, 2], "b": [9, 7]}, 16)
+    assert weights == pytest.approx([1, 2, 4, 4, 8, 16])
+
+
+@pytest.mark.parametrize("name", ["ladder", "paced", "adr", "progress", "learnability"])
 def test_an_adaptive_scheduler_takes_a_climber_up_faster_than_uniform(name):
     def episodes_to_the_top(scheduler):
         climber, rng = Climber(12), np.random.default_rng(0)
@@ -179,6 +197,11 @@ def test_the_mix_names_stages_and_leaves_seeds_out():
         ("learnability", {"metric": "length"}, "set success_at"),
         ("learnability", {"metric": "nowhere:f"}, "cannot load the metric"),
         ("learnability", {"metric": lambda result: float("nan")}, "finite number"),
+        ("progress", {"target_weight": 0}, "target_weight must be"),
+        ("paced", {"target": {"hidden_steps": 9}}, "give it ranges or stages"),
+        ("paced", {"target": "expert"}, "target must be a table"),
+        ("paced", {"target": {"level": 9}, "ranges": LEVELS}, "target.level must be a number"),
+        ("paced", {"target": {"mode": "blind", "hiden_steps": 9}}, "did you mean 'hidden_steps'"),
         ("plr", {}, "needs each episode's value error"),
         ("plr", {"stages": [{"song_seed": 1}]}, "chooses song_seed itself"),
     ],

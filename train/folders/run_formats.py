@@ -10,6 +10,7 @@ _SUCCESS = _TASKS | {"metric": "accuracy", "success_at": None, "explore_share": 
 _SETTINGS_OF_FORMAT_1: dict[str, Any] = {
     "training_options": {},
     "stop_at": None,
+    "stop_figure": None,
     "interim_stages": 0,
     "init_from": None,
 }

@@ -55,7 +55,9 @@ def _final_info(task: Task) -> Mapping[str, Any] | None:
     return None if episode.truncated and limit == DEFAULT_CAP else episode.figures
 
 
-def _refuse_overrides(fixed: Mapping[str, Any], task: Mapping[str, Any], implied: Collection[str]) -> None:
+def _refuse_overrides(
+    fixed: Mapping[str, Any], task: Mapping[str, Any], implied: Collection[str]
+) -> None:
     for name, value in fixed.items():
         if value is not None and (name in task or (name in implied and "difficulty" in task)):
             through = "" if name in task else " through difficulty"

@@ -104,7 +104,10 @@ class Trainer:
     def evaluate(self) -> dict[str, float]:
         """The leader's figures from an evaluation during training. All ranks must call this."""
         figures = self._ranks.from_leader(self.interim.figures() if self._ranks.leads else {})
-        self._score = figures.get(f"eval/target/{self.interim.headline}", -math.inf)
+        name = self.config.stop_figure or self.interim.headline
+        if figures and self.config.stop_figure and f"eval/target/{name}" not in figures:
+            raise UserError(f"stop_figure is {name}, but the env reports no such figure")
+        self._score = figures.get(f"eval/target/{name}", -math.inf)
         return figures
 
     def _recentre(self, observations: torch.Tensor) -> None:
