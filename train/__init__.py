@@ -9,6 +9,8 @@ from endless_hero.train.players.evaluation import evaluate, evaluation_seed
 from endless_hero.train.settings import TrainConfig
 from endless_hero.train.studies.generalization.running import generalize, generalize_runs
 from endless_hero.train.studies.memory_profile import profile
+from endless_hero.train.studies.suite.reporting import report_suites
+from endless_hero.train.studies.suite.running import run_suite
 from endless_hero.train.studies.sweeps.reporting import report
 from endless_hero.train.studies.sweeps.running import sweep
 
@@ -25,6 +27,8 @@ __all__ = [
     "make_dataset",
     "profile",
     "report",
+    "report_suites",
+    "run_suite",
     "sweep",
     "train",
 ]

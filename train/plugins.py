@@ -32,6 +32,10 @@ def default_arguments(
     }
 
 
+def argument_names(what: str, name: str, built_in: Mapping[str, Any]) -> list[str]:
+    return list(inspect.signature(_find(what, name, built_in)).parameters)
+
+
 def _is_plain(value: Any) -> bool:
     if type(value) is dict:
         return all(type(key) is str and _is_plain(own) for key, own in value.items())

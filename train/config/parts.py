@@ -37,13 +37,19 @@ def agents() -> Mapping[str, Path]:
     return {card.parent.name: card.parent for card in sorted(AGENTS_FOLDER.glob("*/agent.json"))}
 
 
+def skills() -> Mapping[str, Any]:
+    from endless_hero.suite import SKILLS
+
+    return SKILLS
+
+
 def curricula() -> Mapping[str, Callable[..., Any]]:
     return {**SCHEDULERS, "none": lambda: None}
 
 
 def with_names(text: str) -> str:
     """A setting's text, with the names of the built-in parts where it asks for them."""
-    for registry in learners, cores, curricula, bots, agents:
+    for registry in learners, cores, curricula, bots, agents, skills:
         if (blank := f"{{{registry.__name__}}}") in text:
             text = text.replace(blank, ", ".join(registry()))
     return text

@@ -10,6 +10,7 @@ from typing import Self
 from endless_hero.checks import Whole, check
 from endless_hero.train.jobs.inputs import Input, inputs_of
 from endless_hero.train.jobs.local_workers import run_here, run_locally
+from endless_hero.train.jobs.progress import StudyProgress
 from endless_hero.train.jobs.ray_workers import connected, run_on_ray
 from endless_hero.train.jobs.trial_folder import TrialFolder
 from endless_hero.train.jobs.trials import Trial
@@ -57,11 +58,10 @@ class Runner(ExitStack):
             outcomes = run_locally(
                 to_run, folder.trial_path, self._workers or _local_workers(to_run)
             )
-        with closing(outcomes):
-            for number, (trial, result) in enumerate(outcomes, done + 1):
+        with closing(outcomes), StudyProgress(to_run, done) as progress:
+            for trial, result in outcomes:
                 folder.write_result(trial, result)
-                verdict = f"FAILED: {result['error']}" if "error" in result else "done"
-                print(f"[{number}/{len(distinct)}] {trial}: {verdict}", file=sys.stderr)
+                progress.note(trial, f"FAILED: {result['error']}" if "error" in result else "done")
 
 
 def _as_sent(trial: Trial, group: str | None) -> Trial:

@@ -26,7 +26,7 @@ class TrialFolder(Folder):
 
     def write_result(self, trial: Trial, result: dict[str, Any]) -> None:
         inputs = {"inputs": self.result(trial.id).get("inputs", [])}
-        self.write_json(f"results/{trial.id}.json", RESULT_FORMAT, inputs | result)
+        self.write_json(f"results/{trial.id}.json", RESULT_FORMAT, trial.label | inputs | result)
 
     def follow_inputs(self, trial: Trial, digests: list[str]) -> bool:
         """Note what the trial's files hold. If that has changed, set its work aside and say so."""

@@ -53,6 +53,8 @@ class Trial:
     settings: dict[str, Any]
     name: str | None = None
     """Its id, if the study names its trials itself."""
+    label: dict[str, Any] = dataclasses.field(default_factory=dict)
+    """Stored with its result, so that the result can be read without the study's plan."""
 
     @functools.cached_property
     def id(self) -> str:
@@ -75,14 +77,14 @@ class Trial:
 
     @property
     def device(self) -> str:
-        if self.kind == "train":
+        if self.kind != "eval":
             return self.settings.get("device", SETTINGS["device"]["default"])
         return self.settings.get("player_args", {}).get("device", "cpu")
 
     def on(self, device: str) -> "Trial":
         if device == self.device:
             return self
-        if self.kind == "train":
+        if self.kind != "eval":
             return self.with_settings(device=device)
         return self.with_settings(player_args=self.settings["player_args"] | {"device": device})
 
@@ -125,7 +127,8 @@ def run_trial(trial: Trial, path: Path) -> dict[str, Any]:
     path.mkdir(parents=True, exist_ok=True)
     try:
         with Path(os.devnull).open("w", encoding="utf-8") as nowhere, redirect_stderr(nowhere):
-            return (_train if trial.kind == "train" else _evaluate)(trial.settings, path)
+            work = {"train": _train, "climb": _climb, "eval": _evaluate}[trial.kind]
+            return work(trial.settings, path)
     except (Exception, SystemExit) as error:  # a user's own code can raise anything
         cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
         return {"error": cause, "traceback": traceback.format_exc()}
@@ -136,6 +139,12 @@ def _train(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
 
     run_training(None, settings, path, auto_resume=True, videos=False)
     return result_of_run(RunFolder(path))
+
+
+def _climb(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    from endless_hero.train.jobs.climbs import run_climb
+
+    return {"figures": run_climb(settings, path)}
 
 
 def result_of_run(run: RunFolder) -> dict[str, Any]:

@@ -32,12 +32,18 @@ def add_legend(
 
 
 def plot_with_band(
-    axes: Any, places: Sequence[float], middle: Any, low: Any, high: Any, **style: Any
+    axes: Any,
+    places: Sequence[float],
+    middle: Any,
+    low: Any,
+    high: Any,
+    band_alpha: float = 0.18,
+    **style: Any,
 ) -> Any:
     """A curve with its interval: a band, or a bar if there is one point. Returns the line."""
     (line,) = axes.plot(places, middle, **{"marker": "o", "markersize": 3, **style})
     band, edge = (axes.fill_between, 0) if len(places) > 1 else (axes.vlines, 6)
-    band(places, low, high, color=line.get_color(), alpha=0.18, linewidth=edge)
+    band(places, low, high, color=line.get_color(), alpha=band_alpha, linewidth=edge)
     return line
 
 
@@ -46,9 +52,17 @@ def as_png(figure: "Figure") -> bytes:
         axes.spines[["top", "right"]].set_visible(False)
         if not axes.images:
             axes.grid(axis="y", alpha=0.25)
+    return as_file(figure, "png")
+
+
+def as_file(figure: "Figure", kind: str) -> bytes:
+    """A png, svg or pdf. Journals refuse the Type 3 fonts that a pdf would otherwise have."""
+    import matplotlib
+
     _find_fonts(figure)
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png")
+    with matplotlib.rc_context({"pdf.fonttype": 42}):
+        figure.savefig(buffer, format=kind)
     return buffer.getvalue()
 
 

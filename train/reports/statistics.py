@@ -36,6 +36,14 @@ def bootstrap_interval(
     return float(low), float(high)
 
 
+def mean_interval(values: Sequence[float]) -> tuple[float, float]:
+    """Student's 95% interval. With a handful of values, a bootstrap's would be too narrow."""
+    from scipy.stats import sem, t
+
+    margin = t.ppf(0.975, len(values) - 1) * sem(values)
+    return float(np.mean(values) - margin), float(np.mean(values) + margin)
+
+
 def median_interval(scores: Sequence[float], error: float) -> tuple[float, float]:
     """The sign test's interval, which misses with a chance of `error` at most, ties or not."""
     outside, ordered = _outside(len(scores), error), [-math.inf, *sorted(scores), math.inf]

@@ -11,13 +11,15 @@ import torch
 from endless_hero.checks import UserError
 from endless_hero.curricula import EpisodeResult
 from endless_hero.curricula.mix import TaskMix
+from endless_hero.policy import Policy
 from endless_hero.train.algorithms import LEARNERS
 from endless_hero.train.algorithms.footprint import refuse_oversized
 from endless_hero.train.algorithms.networks import load_weights
 from endless_hero.train.figures import episode_figures, mean_figures, plain
-from endless_hero.train.games import make_games
+from endless_hero.train.games import Games, make_games
 from endless_hero.train.hardware.devices import choose_device
 from endless_hero.train.hardware.ranks import Ranks
+from endless_hero.train.players.trained import AgentPolicy
 from endless_hero.train.runs.collector import Collector
 from endless_hero.train.runs.interim import InterimEvaluation
 from endless_hero.train.runs.scheduling import make_scheduler
@@ -84,6 +86,7 @@ class Trainer:
         gathered = self._ranks.gather((results, learning))
         results = [result for own, _ in gathered for result in own]
         self.episodes += len(results)
+        self._sit_exams()
         sections = {
             "episode": mean_figures(
                 [
@@ -120,6 +123,15 @@ class Trainer:
         known = CENTRING_UPDATES if self.config.init_from else min(updates + 1, CENTRING_UPDATES)
         encoder.recentre(observations, 1 / known)
         self._ranks.average([own for own in encoder.buffers() if own.is_floating_point()])
+
+    def _sit_exams(self) -> None:
+        """For a scheduler that moves by how the agent does with its likeliest actions."""
+        if examine := getattr(self.scheduler, "examine", None):
+            examine(self.step, self._likeliest_policy, self.share_done >= 1)
+            self.agent.train()
+
+    def _likeliest_policy(self, envs: Any) -> Policy:
+        return AgentPolicy(self.agent.eval(), Games(envs, {}))
 
     def _teach_scheduler(self, results: list[EpisodeResult]) -> Mapping[str, float]:
         if self.scheduler is None:

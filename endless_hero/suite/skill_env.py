@@ -1,0 +1,115 @@
+"""A skill as a Gymnasium vector env, for people who bring their own trainer."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.vector import AutoresetMode
+
+from endless_hero.checks import UserError, check
+from endless_hero.curricula import VectorCurriculumWrapper
+from endless_hero.options import OBS_TYPES
+from endless_hero.policy import Policy
+from endless_hero.suite import protocol
+from endless_hero.suite.climbs import Climb, TwinRun
+from endless_hero.suite.exams import PolicyMaker, policy_maker
+from endless_hero.suite.results import Entry, Figures, save_run
+from endless_hero.suite.skills import find_skill
+
+
+class SkillEnv(VectorCurriculumWrapper):
+    """One skill, with its climb and its budget. With `twin`, it is the short run on the twin.
+
+    Tell it what to `examine`, train until it `is_spent`, and `save` the result. Steps past the
+    budget are allowed, so that a rollout can end, but the last exam is held before the first.
+    """
+
+    def __init__(
+        self,
+        skill: str,
+        num_envs: int = 64,
+        *,
+        tier: str = "quick",
+        seed: int = 0,
+        obs_type: str = "vector",
+        action_type: str = "multi_discrete",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        twin: bool = False,
+    ) -> None:
+        self.skill, steps = find_skill(skill), protocol.find_tier(tier).steps
+        self.budget = protocol.TWIN_STEPS if twin else steps
+        """Steps, summed over the games."""
+        self._tier, self._obs_type = tier.lower(), check("obs_type", obs_type, OBS_TYPES)
+        spaces = {**protocol.observing(self._obs_type), "action_type": action_type}
+        self._climb = (TwinRun if twin else Climb)(self.skill, seed, **spaces)
+        self._make_policy: PolicyMaker | None = None
+        self._is_seeded = False
+        arguments = {**self.skill.fixed, **spaces, "autoreset_mode": autoreset_mode}
+        super().__init__(
+            gym.make_vec(self.skill.env, num_envs, reveal=twin, **arguments), self._climb
+        )
+
+    def examine(
+        self, policy: Policy | type | None = None, *, make_policy: PolicyMaker | None = None
+    ) -> None:
+        """Name the policy that is being trained. It must take its likeliest action.
+
+        `step` calls it for each exam, with a batch of 64 games that all start together.
+        `make_policy(envs)` builds a new one for each such batch.
+        """
+        self._make_policy = policy_maker(policy, make_policy)
+
+    @property
+    def steps_taken(self) -> int:
+        return self._ledger.steps
+
+    @property
+    def is_spent(self) -> bool:
+        return self.steps_taken >= self.budget
+
+    @property
+    def reach(self) -> int:
+        """The largest size mastered so far."""
+        return self._climb.reach
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, Any]:
+        """The first takes its songs from the env's own seed, unless it is given another."""
+        if named := set(options or ()) - {"reset_mask"}:
+            raise UserError(f"{protocol.NAME} fixes the options, so not {', '.join(sorted(named))}")
+        if not self._is_seeded and (seed is None or seed == [None] * self.num_envs):
+            seed = self._climb.training_seed
+        self._is_seeded = True
+        return super().reset(seed=seed, options=options)
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        self._hold_exams()
+        return super().step(actions)
+
+    def _hold_exams(self) -> None:
+        if self._make_policy is None:
+            raise UserError("call examine(policy) first: the ladder moves when it passes an exam")
+        self._climb.examine(self.steps_taken, self._make_policy, self.is_spent)
+
+    def result(self) -> Figures:
+        """The run's figures, after its last exam."""
+        if not self.is_spent:
+            raise UserError(
+                f"only {self.steps_taken:,} of the budget's {self.budget:,} steps have been taken"
+            )
+        self._hold_exams()
+        return dict(self._climb.outcome or {})
+
+    def save(
+        self,
+        directory: str | Path,
+        name: str,
+        *,
+        settings: Mapping[str, Any] | None = None,
+        parameters: int | None = None,
+        state_size: int | None = None,
+    ) -> Path:
+        """Add the result to a suite's folder. Runs with one name and `settings` are one entrant."""
+        entry = Entry(name, self._tier, self._obs_type, settings or {})
+        figures = self.result() | {"parameters": parameters, "state_size": state_size}
+        return save_run(Path(directory), entry, self.skill.name, self._climb.seed, figures)
