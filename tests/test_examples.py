@@ -14,6 +14,7 @@ import pytest
 from screens import PATIENCE, virtual_display, wait_for, xdotool
 
 from endless_hero.cli import main
+from endless_hero.suite import protocol
 
 pytestmark = pytest.mark.examples
 
@@ -101,6 +102,18 @@ def test_torchrl_collects_from_both_forms():
 def test_a_loop_in_another_library_learns(name):
     output = subprocess.check_output([sys.executable, EXAMPLES / name], text=True)
     assert float(re.search(r"accuracy .*: ([\d.]+)%", output)[1]) > 70
+
+
+def test_sb3_contrib_takes_the_suite_and_stands_in_its_report(monkeypatch, capsys):
+    monkeypatch.setitem(protocol.TIERS, "quick", protocol.Tier(2_048, (0,)))
+    monkeypatch.setattr(protocol, "TWIN_STEPS", 1_024)
+    monkeypatch.setattr(sys, "argv", ["suite_with_sb3.py", "recall"])
+    runpy.run_path(str(EXAMPLES / "suite_with_sb3.py"), run_name="__main__")
+    capsys.readouterr()
+    assert main(["report", "suites/sb3", "--json"]) == 0
+    *shipped, own = json.loads(capsys.readouterr().out)["entrants"]
+    assert own["label"] == "RecurrentPPO" and own["steps"] == 2_048 and len(shipped) == 8
+    assert own["skills"]["recall"]["twin"] is not None
 
 
 def test_a_mode_of_your_own_is_proved_and_trains_by_the_command_in_its_docstring():

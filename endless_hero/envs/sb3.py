@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode
+from gymnasium.vector import AutoresetMode, VectorEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from endless_hero.checks import UserError
@@ -12,12 +12,21 @@ from endless_hero.envs.vector import make_batched
 
 
 class HeroVecEnv(VecEnv):
-    """`HeroVecEnv("Hero-v0", 64, obs_type="vector")` takes the arguments of `gym.make_vec`."""
+    """`HeroVecEnv("Hero-v0", 64, obs_type="vector")` takes the arguments of `gym.make_vec`.
 
-    def __init__(self, env_id: str = "Hero-v0", num_envs: int = 1, **kwargs: Any) -> None:
-        arguments = dict(autoreset_mode=AutoresetMode.DISABLED, **kwargs)
-        envs = make_batched(self, env_id, num_envs, arguments)
-        if not kwargs.get("copy", True):
+    In place of an id it takes a batched env that you have made, with autoreset disabled.
+    """
+
+    def __init__(
+        self, env_id: str | VectorEnv = "Hero-v0", num_envs: int = 1, **kwargs: Any
+    ) -> None:
+        envs: Any = env_id
+        if isinstance(env_id, str):
+            arguments = dict(autoreset_mode=AutoresetMode.DISABLED, **kwargs)
+            envs = make_batched(self, env_id, num_envs, arguments)
+        elif kwargs or envs.metadata.get("autoreset_mode") is not AutoresetMode.DISABLED:
+            raise UserError('make the env with autoreset_mode="disabled", and all other arguments')
+        if envs.unwrapped.batch.buffer:
             raise UserError("copy must be true: Stable-Baselines3 keeps observations across steps")
         self.hero_envs = envs
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)

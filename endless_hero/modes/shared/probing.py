@@ -33,7 +33,8 @@ def probing_floor(options: Options, wrong_spoils: bool = False) -> dict[str, flo
 
 def near_rows(sight: Sight, options: PublicOptions) -> list[Row]:
     """Those that the next strike could take."""
-    return [row for row in sight.rows if row.distance <= options.window + 1 and row.bar != CALL_BAR]
+    rows = (row for row in sight.rows if row.bar != CALL_BAR)
+    return [row for row in rows if abs(row.distance - 1) <= options.window]
 
 
 def play_or_probe(

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from song_files import chart
 
-from endless_hero.train import evaluate, sweep, train
+from endless_hero.suite import protocol
+from endless_hero.train import evaluate, run_suite, sweep, train
 from endless_hero.train.jobs.ray_workers import connected
 
 
@@ -37,7 +38,7 @@ def results(folder):
 
 
 def test_a_cluster_gives_the_local_numbers_also_when_a_worker_is_killed(
-    address, sweep_file, saboteurs
+    address, sweep_file, saboteurs, monkeypatch
 ):
     assert address.startswith("127.0.0.1:")
     path = sweep_file(
@@ -68,6 +69,13 @@ def test_a_cluster_gives_the_local_numbers_also_when_a_worker_is_killed(
     assert sweep(sweep_file(rest=song), "songs", ray=address)["finished"] == 1
     (trial,) = Path("songs/trials").iterdir()
     assert train(run_dir=trial, resume=True, steps=320)["steps"] == 320
+
+    # A user's core travels with a suite's climbs, and their results come back.
+    monkeypatch.setitem(protocol.TIERS, "quick", protocol.Tier(2_048, (0,)))
+    monkeypatch.setattr(protocol, "TWIN_STEPS", 2_048)
+    monkeypatch.setattr("endless_hero.train.studies.suite.reporting.report_files", lambda _: {})
+    climbed = run_suite("toys:RunningSum", skills=["bind"], ray=address, wandb="disabled")
+    assert climbed["skills"]["bind"]["reach"] == [0] and not climbed["failures"]
 
 
 def test_an_address_where_nothing_listens_is_refused_and_leaves_no_folder(sweep_file):

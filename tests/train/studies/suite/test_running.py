@@ -1,0 +1,168 @@
+import json
+from pathlib import Path
+
+import pytest
+from runs import contents, outcome, signal_at
+from wandb_files import wandb_runs
+
+from endless_hero.cli import main
+from endless_hero.curricula import SCHEDULERS
+from endless_hero.models import CORES
+from endless_hero.suite import SKILLS, protocol
+from endless_hero.suite.results import read_entrants
+from endless_hero.train import run_suite
+from endless_hero.train.config import make_config
+from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.runs.trainer import Trainer
+from endless_hero.train.studies.suite import recipe
+from endless_hero.train.hardware.ranks import Ranks
+from endless_hero.train.runs.session import open_trainer
+
+HERE = {"workers": 0, "wandb": "disabled"}
+FLAGS = ["--workers", "0", "--wandb", "disabled"]
+MY_CORE = """
+import torch
+
+class Core(torch.nn.Module):
+    def __init__(self, width, gain=1.0):
+        super().__init__()
+        self.weight = torch.nn.Parameter(torch.full((3,), gain))
+
+    def initial_state(self, batch):
+        return (torch.zeros(batch, 5),)
+
+    def forward(self, inputs, state, starts):
+        return inputs * self.weight[0], state
+"""
+
+
+def test_the_command_prints_each_seeds_reach_and_does_nothing_twice(tiny, capsys):
+    command = ["suite", "--model", "mlp", "--json", *FLAGS]
+    assert main(command) == 0
+    printed = capsys.readouterr()
+    result = json.loads(printed.out)
+    assert (result["suite"], result["score"]) == ("memory-v1", 0)
+    assert list(result["skills"]) == list(SKILLS)
+    assert result["skills"]["queue"] == {"unit": "rows", "seeds": [0], "reach": [0]}
+    assert "[1/14] skill=delay seed=0: done (about 0:" in printed.err
+    assert Path("suites/mlp-quick/report/report.html").exists()
+
+    before = contents(Path("suites/mlp-quick/trials"))
+    assert main([*command, "--seeds", "0", "5", "--skills", "bind"]) == 0
+    printed = capsys.readouterr()
+    assert "3 trials in suites/mlp-quick, 2 already done" in printed.err
+    assert json.loads(printed.out)["skills"]["bind"]["seeds"] == [0, 5]
+    assert before.items() <= contents(Path("suites/mlp-quick/trials")).items()
+
+
+def test_a_core_learns_its_way_up_the_first_rung(monkeypatch, tiny):
+    monkeypatch.setitem(protocol.TIERS, "quick", protocol.Tier(24_576, (0,)))
+    monkeypatch.setattr(protocol, "EXAM_GAP", 8_192)
+    monkeypatch.setattr(recipe, "LEARNER", recipe.LEARNER | {"num_envs": 32, "width": 32})
+    result = run_suite("filter", skills=["recall"], directory="here", **HERE)
+    assert result["skills"]["recall"]["reach"][0] >= 1
+    (run,) = Path("here/trials").glob("recall-0-*")
+    stages = [row["curriculum/stage"] for row in RunFolder(run).metrics()]
+    assert stages[0] == 0 and stages[-1] == result["skills"]["recall"]["reach"][0]
+
+
+@pytest.mark.parametrize("curriculum", [None, "plr"])
+def test_a_stopped_climb_resumes_exactly(tiny, monkeypatch, curriculum):
+    asked = {"skills": ["recall"], "curriculum": curriculum, **HERE}
+    run_suite(directory="whole", **asked)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        signal_at(256, patch=patch.setattr)
+        run_suite(directory="stopped", **asked)
+    run_suite(directory="stopped", **asked)
+
+    def without_the_clock(folder):
+        weights, rows, climb = outcome(next(Path(folder).glob("trials/recall-0-*")))
+        climb = json.loads(climb)
+        del climb["seconds"], climb["outcome"]["seconds"]
+        return weights, rows, climb
+
+    assert without_the_clock("whole") == without_the_clock("stopped")
+
+
+@pytest.mark.parametrize("name", SCHEDULERS)
+def test_every_curriculum_can_choose_the_rungs(tiny, name):
+    entry = recipe.make_entry("mlp", {}, "quick", "vector", name, None)
+    trial = recipe.make_trial(entry, SKILLS["search"], 0, False, {"device": "cpu"})
+    with open_trainer(make_config(trial.settings), Ranks()) as trainer:
+        trainer.scheduler._due = 10**9
+        trainer.iterate()
+        rules = trainer.games.ours.batch.plans
+    assert entry.name == f"mlp curriculum={name}"
+    for plan in rules:
+        assert plan.named["riff_length"] == SKILLS["search"].sizes[plan.named["task_id"]]
+
+
+def test_a_users_core_is_measured_and_an_edited_one_is_not_mixed_with_it(tiny, capsys):
+    Path("suite_core.py").write_text(MY_CORE)
+    command = ["suite", "--model", "suite_core:Core", "--model-arg", "gain=2.0", "--dir", "here"]
+    assert main([*command, "--skills", "bind", "recall", *FLAGS]) == 0
+    assert "Core gain=2.0" in capsys.readouterr().out
+    (entrant,) = read_entrants([Path("here")])
+    assert [entrant.runs("bind")[0][key] for key in ("parameters", "state_size")] == [3, 5]
+
+    Path("suite_core.py").write_text(MY_CORE + "# edited\n")
+    assert main([*command, "--skills", "bind", *FLAGS]) == 0
+    assert sorted(list(own.climbs) for own in read_entrants([Path("here")])) == [
+        ["bind"],
+        ["recall"],
+    ]
+
+
+def test_a_failed_climb_is_reported_and_tried_again(tiny, monkeypatch, capsys):
+    command = ["suite", "--skills", "bind", *FLAGS]
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "iterate", lambda trainer: 1 / 0)
+        assert main(command) == 1
+    assert "failed: ZeroDivisionError" in capsys.readouterr().out
+    assert main(command) == 0
+
+
+def test_its_runs_share_a_group_in_wandb_and_log_their_reach(tiny):
+    run_suite("mlp", skills=["bind"], directory="here", workers=0, wandb="offline")
+    runs = list(wandb_runs(Path("here")))
+    assert len(runs) == 2 and {run.header.run_group for run in runs} == {"memory-v1-mlp-quick"}
+    assert all("curriculum/reach" in run.rows[0] for run in runs)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--model grue", "did you mean 'gru'"),
+        ("--model-arg depth=2", "it takes horizon"),
+        ("--tier short", "tier must be one of quick, standard, long"),
+        ("--skills recal", "did you mean 'recall'"),
+        ("--seeds 1 1", "different whole numbers"),
+        ("--seeds -1", "a seed must be"),
+        ("--obs-type pixels", "obs_type must be"),
+        ("--curriculum lader", "did you mean 'ladder'"),
+        ("--curriculum fractions:Fraction", "as `stages` or `ranges`"),
+        ("--device tpu", "device"),
+        ("--wandb loud", "wandb must be"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_folder_is_made(tiny, flags, message, capsys):
+    assert main(["suite", "--workers", "0", *flags.split()]) == 2
+    assert message in capsys.readouterr().err and not Path("suites").exists()
+
+
+def test_a_folder_of_other_files_is_left_alone(tiny, capsys):
+    Path("notes.txt").write_text("mine")
+    assert main(["suite", "--dir", ".", *FLAGS]) == 2
+    assert "neither empty nor a suite's" in capsys.readouterr().err
+    assert [path.name for path in Path().iterdir()] == ["notes.txt"]
+
+
+def test_every_core_has_one_recipe_and_all_its_arguments_pinned():
+    assert recipe.CORE_ARGUMENTS.keys() == CORES.keys()
+    for name, pinned in recipe.CORE_ARGUMENTS.items():
+        entry = recipe.make_entry(name, {}, "standard", "vector", None, None)
+        assert entry.name == name and entry.settings["model_args"] == pinned
+        for skill in SKILLS.values():
+            config = make_config(recipe.make_trial(entry, skill, 0, False, {}).settings)
+            assert recipe.LEARNER.items() <= vars(config).items()
+            assert config.ground_truth_weight == 0 and not config.training_options
