@@ -43,7 +43,7 @@ PICTURE_LEARNING_RATE = 0.005
 # A searcher must know what it tried. To other skills and to twins, sampled strikes are only noise.
 SEES_ITS_ACTIONS = ("search",)
 CORE_ARGUMENTS: dict[str, dict[str, Any]] = {
-    "mlp": {},
+    "mlp": {"frames": 1},
     "gru": {"horizon": 5},
     "lstm": {"horizon": 5},
     "transformer": {"window": 32, "layers": 2, "heads": 4, "gating": False},

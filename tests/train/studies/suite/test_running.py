@@ -13,10 +13,10 @@ from endless_hero.suite.results import read_entrants
 from endless_hero.train import run_suite
 from endless_hero.train.config import make_config
 from endless_hero.train.folders.run_folder import RunFolder
-from endless_hero.train.runs.trainer import Trainer
-from endless_hero.train.studies.suite import recipe
 from endless_hero.train.hardware.ranks import Ranks
 from endless_hero.train.runs.session import open_trainer
+from endless_hero.train.runs.trainer import Trainer
+from endless_hero.train.studies.suite import recipe
 
 HERE = {"workers": 0, "wandb": "disabled"}
 FLAGS = ["--workers", "0", "--wandb", "disabled"]
@@ -97,12 +97,12 @@ def test_every_curriculum_can_choose_the_rungs(tiny, name):
         assert plan.named["riff_length"] == SKILLS["search"].sizes[plan.named["task_id"]]
 
 
-def test_a_users_core_is_measured_and_an_edited_one_is_not_mixed_with_it(tiny, capsys):
+def test_a_users_core_is_measured_and_an_edited_one_is_not_mixed_with_it(tiny):
     Path("suite_core.py").write_text(MY_CORE)
     command = ["suite", "--model", "suite_core:Core", "--model-arg", "gain=2.0", "--dir", "here"]
     assert main([*command, "--skills", "bind", "recall", *FLAGS]) == 0
-    assert "Core gain=2.0" in capsys.readouterr().out
     (entrant,) = read_entrants([Path("here")])
+    assert entrant.entry.name == "Core gain=2.0"
     assert [entrant.runs("bind")[0][key] for key in ("parameters", "state_size")] == [3, 5]
 
     Path("suite_core.py").write_text(MY_CORE + "# edited\n")
