@@ -3,7 +3,7 @@
 import inspect
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from endless_hero.floors import guessing_floor
 from endless_hero.looks import CHANGES, LOOKS
 from endless_hero.models import CORES
 from endless_hero.options import DIFFICULTIES, IMPLIED, OPTIONS
+from endless_hero.suite import reference
 from endless_hero.train.algorithms import LEARNERS
 from endless_hero.train.algorithms.dqn import DqnArgs
 from endless_hero.train.config import with_names
@@ -24,7 +25,10 @@ from endless_hero.train.config.defaults import (
 )
 from endless_hero.train.config.parts import agents
 from endless_hero.train.folders.shipped import ShippedAgent
+from endless_hero.train.reports.tables import markdown_table
 from endless_hero.train.settings import SETTINGS
+from endless_hero.train.studies.suite import tables as suite_tables
+from endless_hero.train.studies.suite.comparing import compare
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 BLOCK = re.compile(r"<!-- table: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
@@ -89,6 +93,11 @@ def agents_commands() -> str:
     return "```sh\n" + "\n".join(lines) + "\n```\n"
 
 
+def suite_table(make: Callable[..., Any], tier: str) -> str:
+    entrants = [entrant for entrant in reference() if entrant.entry.tier == tier]
+    return markdown_table(*make(compare(entrants))) if entrants else ""
+
+
 RIFF_FIGURES = ("success", False), ("progress", False), ("progress", True)
 TABLES = {
     "agents": agents_table(),
@@ -138,11 +147,17 @@ TABLES = {
         f"{mode}_floors": floors_table(mode, *RIFF_FIGURES, ("accuracy", False))
         for mode in ("cue", "capo")
     },
+    "suite_skills": table(*suite_tables.skills_table()),
+    "suite_standard": suite_table(suite_tables.reach_table, "standard"),
+    "suite_medians": suite_table(suite_tables.terminal_table, "standard"),
+    "suite_standings": suite_table(suite_tables.standings_table, "standard"),
+    "suite_cost": suite_table(suite_tables.cost_table, "standard"),
+    "suite_quick": suite_table(suite_tables.terminal_table, "quick"),
     "mystery_floors": floors_table("mystery", *RIFF_FIGURES),
 }
 
 if __name__ == "__main__":
-    for page in DOCS.glob("*.md"):
+    for page in (DOCS.parent / "README.md", *DOCS.glob("*.md")):
         text = page.read_text(encoding="utf-8")
         fresh = BLOCK.sub(
             lambda found: f"<!-- table: {found[1]} -->\n{TABLES[found[1]]}<!-- end -->", text

@@ -95,8 +95,8 @@ def _reach_axis(axis: Any, highest: float) -> tuple[float, float]:
     return -0.1, protocol.doublings(max(1, highest)) + 0.2
 
 
-def _panels(figure: "Figure", **sharing: bool) -> dict[str, Any]:
-    *panels, spare = figure.subplots(2, 4, **sharing).flat
+def _panels(figure: "Figure", sharey: bool = False) -> dict[str, Any]:
+    *panels, spare = figure.subplots(2, 4, sharey=sharey).flat
     spare.remove()
     for axes, skill in zip(panels, SKILLS.values(), strict=True):
         axes.set_title(f"{skill.name} ({skill.unit})", fontsize=11)
@@ -120,8 +120,8 @@ def curves(rows: Sequence[Row]) -> "Figure":
                 continue
             steps = np.linspace(0, row["steps"], CURVE_POINTS)
             reach = np.array([_reach_at(steps, run) for run in row["skills"][name]["runs"]])
-            lines = np.log2(1 + np.quantile(reach, [0.5, 0, 1], axis=0))
-            plot_with_band(axes, list(steps), *lines, band_alpha=0.08, marker="", **style)
+            middle, low, high = np.log2(1 + np.quantile(reach, [0.5, 0, 1], axis=0))
+            plot_with_band(axes, list(steps), middle, low, high, 0.08, marker="", **style)
         axes.set_ylim(_reach_axis(axes.yaxis, _highest(rows, name)))
         axes.set(xlabel="steps", xlim=(0, None))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
