@@ -31,6 +31,7 @@ RUNS = {
     "spotlight-agent": {
         "spotlight": f"memory --env SpotlightHero-v0 --model lru --steps 8e5 {MIXED}"
     },
+    "endless-agent": {"endless": "endless"},
     "echo-agent": {"echo": "memory --env EchoHero-v0"},
     "duel-agent": {
         "dark": "memory --env BlindHero-v0 --model filter --curriculum none --steps 3e5 "
