@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from endless_hero.checks import UserError, check
@@ -77,7 +78,7 @@ class SkillEnv(VectorCurriculumWrapper):
         """The first takes its songs from the env's own seed, unless it is given another."""
         if named := set(options or ()) - {"reset_mask"}:
             raise UserError(f"{protocol.NAME} fixes the options, so not {', '.join(sorted(named))}")
-        if not self._is_seeded and (seed is None or seed == [None] * self.num_envs):
+        if not self._is_seeded and all(own is None for own in np.ravel(seed)):
             seed = self._climb.training_seed
         self._is_seeded = True
         return super().reset(seed=seed, options=options)
