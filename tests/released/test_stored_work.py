@@ -33,6 +33,16 @@ def test_a_pickled_env_plays_on(name, expected):
     assert fingerprint(env, steps=400) == expected["envs"][name]["sequel"]
 
 
+def test_a_run_that_was_pickled_as_a_duels_opponent_plays_on():
+    """The run `gru`, sampling, 40 steps into two duels. The sum is the one that the release got."""
+    env = pickle.loads(gzip.decompress(Path("envs/duel-with-a-run.pickle.gz").read_bytes()))
+    presses = 0
+    for _ in range(100):
+        env.step(np.zeros_like(env.action_space.sample()))
+        presses += env.batch.rival_presses.sum()
+    assert presses == 9_315
+
+
 @pytest.mark.parametrize("name", ENVS)
 def test_an_env_plays_on_from_a_state(name, expected):
     env_id, count, arguments, sequel = expected["envs"][name].values()

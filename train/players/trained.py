@@ -1,9 +1,12 @@
 """Loading a run's agent, and playing an agent as a `Policy`."""
 
 from collections.abc import Mapping
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import torch
+from gymnasium import spaces
 
 from endless_hero.checks import Flag, check
 from endless_hero.models.agent import Inputs, Outputs
@@ -64,6 +67,11 @@ class RunPolicy(AgentPolicy):
         with self._torch.in_use():
             return super().__call__(observations, starts)
 
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        if "_agent" in attributes:  # in release 0.1.0, this class was a duel's seated policy
+            self.__class__, attributes = SeatedRunPolicy, _seated_of_first_release(attributes)
+        vars(self).update(attributes)
+
 
 class SeatedRunPolicy(RunPolicy):
     """In a duel, whose state holds this policy's memory and the stream that it draws from."""
@@ -86,3 +94,16 @@ class SeatedRunPolicy(RunPolicy):
             torch.tensor(state[str(place)]) for place in range(1 + len(self.state))
         )
         self.state, self._rewards = tuple(memory), state["rewards"].copy()
+
+
+def _seated_of_first_release(old: Mapping[str, Any]) -> dict[str, Any]:
+    counts, has_entries = old["_coder"].counts, bool(old["_coder"]._shape)
+    actions = spaces.MultiDiscrete(counts) if has_entries else spaces.Discrete(counts[0])
+    return {name: old[name] for name in ("_sample", "_actions", "_rewards", "_rng")} | {
+        "network": old["_agent"],
+        "state": old["_state"],
+        "_outputs": None,
+        "_coder": ActionCoder(actions),
+        "_observation_coder": SimpleNamespace(pack=np.array),  # a duel's is one plain array
+        "_torch": OwnTorchState(old["_threads"], torch.device("cpu")),
+    }
