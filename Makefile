@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 TYPED := build/typed
 
-.PHONY: train test examples lint check-install check-songs check-balance check-short-run check-learning peers docs gifs
+.PHONY: train test examples lint check-install check-songs check-balance check-short-run check-learning peers docs site gifs $(TYPED)
 
 train: .venv/.core
 	$(BIN)/endless-hero train endless
@@ -26,13 +26,15 @@ check-learning: .venv/.core
 check-songs: .venv/.core
 	$(BIN)/python tools/check_songs.py $(SONGS)
 
-# mypy and import-linter do not follow package-dir, so they get a copy laid out as the wheel is.
-lint: .venv/.dev
+# mypy, import-linter and mkdocstrings do not follow package-dir, so they get a copy laid out as the wheel is.
+$(TYPED):
+	rm -rf $@ && mkdir -p $@
+	cp -R endless_hero $@/ && cp -R curricula models train $@/endless_hero/
+
+lint: .venv/.dev $(TYPED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/python tools/write_tables.py --check
-	rm -rf $(TYPED) && mkdir -p $(TYPED)
-	cp -R endless_hero $(TYPED)/ && cp -R curricula models train $(TYPED)/endless_hero/
 	cd $(TYPED) && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache --no-logo
 	cd $(TYPED) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache endless_hero
 
@@ -41,6 +43,9 @@ check-install: .venv/.dev
 
 docs: .venv/.dev
 	$(BIN)/python tools/write_tables.py
+
+site: .venv/.dev $(TYPED)
+	$(BIN)/mkdocs build --strict
 
 GIF = $(BIN)/endless-hero watch reader --scale 0.6 --overwrite --gif docs/media/$(1).gif --env $(2)
 gifs: .venv/.core

@@ -38,6 +38,8 @@ class Kind(Protocol):
 
 @dataclass(frozen=True)
 class Whole:
+    """The kind of a value that must be a whole number from `low` to `high`, both included."""
+
     low: int
     high: int
 

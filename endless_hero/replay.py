@@ -119,6 +119,7 @@ def _strikes(actions: Sequence[int]) -> list[list[int]]:
 
 
 def load(path: str | Path) -> Replay:
+    """Read a replay's file. One that is damaged or too large raises a `ValueError`."""
     path = Path(path)
     try:
         with path.open("rb") as file:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 State = tuple[Tensor, ...]
+"""A core's memory: tensors with the batch first."""
 
 
 class Core(Protocol):

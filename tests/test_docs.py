@@ -10,7 +10,7 @@ import pytest
 from endless_hero.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 LIBRARIES = ROOT / "docs" / "libraries.md"  # TorchRL and JAX would disturb the tests that fork
 
 

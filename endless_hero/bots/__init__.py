@@ -14,5 +14,6 @@ BOTS: dict[str, type] = {
     "eager": Eager,
     "patient": Patient,
 }
+"""The bots, by the names that commands take."""
 
 __all__ = ["BOTS", "Eager", "Guesser", "Oracle", "Patient", "Random", "Reader", "Silent"]

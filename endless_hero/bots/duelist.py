@@ -109,10 +109,14 @@ class Duelist(Bot):
 
 
 class Eager(Duelist):
+    """Plays duels from vectors, and attacks as soon as it can."""
+
     def __init__(self, envs: AnyEnv, waits_for: int = 1, slips: float = 0.03) -> None:
         super().__init__(envs, waits_for, slips)
 
 
 class Patient(Duelist):
+    """Plays duels from vectors, and holds its attack until the rival's multiplier is 2."""
+
     def __init__(self, envs: AnyEnv, waits_for: int = 2, slips: float = 0.03) -> None:
         super().__init__(envs, waits_for, slips)

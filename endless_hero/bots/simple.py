@@ -34,6 +34,8 @@ class Random:
 
 
 class Silent:
+    """Never strikes."""
+
     def __init__(self, envs: AnyEnv) -> None:
         self._space = Table(envs, "silent").action_space
 

@@ -66,6 +66,7 @@ class HeroJaxEnv:
         return io_callback(functools.partial(reset, seed), self._reset_shapes, ordered=True)
 
     def step(self, actions: Any) -> tuple[jax.Array, jax.Array, jax.Array, jax.Array, Info]:
+        """As a Gymnasium vector env's `step`, in JAX arrays. It may be called under `jit`."""
         shape = self._envs.action_space.shape
         if np.shape(actions) != shape:  # here, where the error still has the caller's traceback
             raise UserError(f"actions must have shape {shape}, not {np.shape(actions)}")

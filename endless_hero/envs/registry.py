@@ -11,6 +11,7 @@ from endless_hero.modes.mode import Mode
 from endless_hero.modes.registry import add_mode
 
 ENV_IDS: dict[str, dict[str, str | bool]] = {}
+"""The id of each mode, standard and endless, with the options that it presets."""
 # The paper's game and duels have spaces of their own, so they stand apart from `ENV_IDS`.
 DUEL_IDS: dict[str, dict[str, str | bool]] = {
     "DuelHero-v0": {"mode": "hero", "endless": False},

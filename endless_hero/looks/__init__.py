@@ -90,8 +90,10 @@ _COMBINED = """
 LOOKS: Mapping[str, Look] = MappingProxyType(
     {name: parse_look(name) for name in (DEFAULT_LOOK, *_KIND_OF, *_COMBINED.split())}
 )
+"""The named looks."""
 # The names of the looks that each `visual_level` draws from.
 LEVELS = tuple(
     tuple(name for name, look in LOOKS.items() if look.level == level)
     for level in range(MAX_LEVEL + 1)
 )
+"""For each `visual_level`, the names of its looks."""

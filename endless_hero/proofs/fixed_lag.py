@@ -29,6 +29,7 @@ class FixedLag(NamedTuple):
 
 
 def no_fixed_lag(env_id: str, **options: Any) -> Proof:
+    """Copying the row that was shown a fixed time ago does little better than guessing."""
     best = best_fixed_lag(env_id, **options)
     found = f"a lag of {best.lag} steps tells {best.share:.0%} of hidden rows"
     return Proof(best.advantage < NEAR_THE_FLOOR, f"{found}, and guessing {best.guessing:.0%}")

@@ -21,6 +21,8 @@ Chooser = Callable[[np.ndarray, np.ndarray], np.ndarray]  # lanes, from observat
 
 @dataclass(frozen=True)
 class Proof:
+    """It is true if the property holds. `evidence` says what was found."""
+
     holds: bool
     evidence: str
 

@@ -15,3 +15,4 @@ _BUILT_IN = {
 CORES: dict[str, type] = {
     name: pkgutil.resolve_name(f"{__name__}.{place}") for name, place in _BUILT_IN.items()
 }
+"""The built-in cores, by the names that the setting `model` takes."""

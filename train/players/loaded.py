@@ -51,6 +51,7 @@ class LoadedAgent(RunPolicy):
         return actions
 
     def observe_rewards(self, rewards: Any) -> None:
+        """Call this after each step, since the agent may read its last reward."""
         super().observe_rewards(np.asarray(rewards, float).reshape(len(self._rewards)))
         self._awaits_rewards = False
 
