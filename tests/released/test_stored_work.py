@@ -35,7 +35,8 @@ def test_a_pickled_env_plays_on(name, expected):
 
 def test_a_run_that_was_pickled_as_a_duels_opponent_plays_on():
     """The run `gru`, sampling, 40 steps into two duels. The sum is the one that the release got."""
-    env = pickle.loads(gzip.decompress(Path("envs/duel-with-a-run.pickle.gz").read_bytes()))
+    path = Path(__file__).parent / "0.1.0" / "envs" / "duel-with-a-run.pickle.gz"
+    env = pickle.loads(gzip.decompress(path.read_bytes()))
     presses = 0
     for _ in range(100):
         env.step(np.zeros_like(env.action_space.sample()))
