@@ -8,6 +8,7 @@ theme:
   name: material
   font: false
   features: [navigation.sections, navigation.footer, content.code.copy]
+extra_css: [media/site.css]
 
 validation:  # --strict makes each warning an error
   omitted_files: warn

@@ -43,8 +43,9 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
 
         def relink(link: re.Match[str], page: Path = page, place: str = place) -> str:
             target = (page.parent / link[0]).resolve()
-            # MkDocs reports a link to a missing file, since that gets no page.
-            if target.exists() and not target.is_relative_to(DOCS) and target not in pages:
+            if not target.exists():  # a dead link, which MkDocs reports, or code such as a[0](b)
+                return link[0]
+            if not target.is_relative_to(DOCS) and target not in pages:
                 pages.append(target)
             return Path(os.path.relpath(place_in_site(target), Path(place).parent)).as_posix()
 
