@@ -14,7 +14,7 @@ from endless_hero.suite.skills import SKILLS
 from endless_hero.train.reports.statistics import mean_interval, median_interval
 
 # The range of five seeds misses their median with this chance, whatever their distribution.
-INTERVAL_ERROR = 1 / 16
+ENOUGH_SEEDS, INTERVAL_ERROR = 5, 1 / 16
 
 Row = dict[str, Any]
 
@@ -134,9 +134,15 @@ def _cost(entrant: Entrant) -> Row:
 
 
 def standings(rows: Sequence[Row], skill: str) -> tuple[list[str], list[str]]:
-    """The entrants with the best median, and those whose interval lies below all of theirs."""
+    """The entrants with the best median, and those whose interval lies below all of theirs.
+
+    Fewer seeds than make an interval show no one to be behind.
+    """
     cells = {row["label"]: row["skills"][skill] for row in rows if skill in row["skills"]}
     best = max(cell["median"] for cell in cells.values())
     leaders = [label for label, cell in cells.items() if cell["median"] == best]
-    low = min(cells[label]["interval"][0] for label in leaders)
-    return leaders, [label for label, cell in cells.items() if cell["interval"][1] < low]
+    sure = {
+        label: own["interval"] for label, own in cells.items() if len(own["seeds"]) >= ENOUGH_SEEDS
+    }
+    low = min((sure[label][0] for label in leaders if label in sure), default=0)
+    return leaders, [label for label, (_, high) in sure.items() if high < low]

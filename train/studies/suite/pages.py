@@ -55,7 +55,7 @@ def sections(rows: Sequence[Row], problems: Sequence[str]) -> list[Section]:
             "Seeds",
             "An interval holds the true median with a chance of 93% or more. For five seeds it is "
             "their range. Fewer seeds also show their range, which promises less. An entrant is "
-            "clearly behind if its interval lies below the leaders'.",
+            "clearly behind if its interval lies below the leaders', with five seeds or more.",
             tables.standings_table(rows),
             "seeds",
             by_entrant=False,

@@ -60,9 +60,11 @@ def test_the_chance_of_beating_counts_a_tie_as_half_and_each_skill_alike():
 
 def test_only_intervals_that_do_not_touch_are_called_clearly_behind():
     seeds = {"a": [4, 5, 6], "b": [3, 3, 4], "c": [1, 2, 3], "d": [5, 5, 5]}
-    rows = comparing.compare([entrant(name, queue=own) for name, own in seeds.items()])
+    entrants = [entrant(name, queue=own * 2, hold=own[:1]) for name, own in seeds.items()]
+    rows = comparing.compare([*entrants, entrant("one seed", queue=[1])])
     leaders, behind = comparing.standings(rows, "queue")
     assert (sorted(leaders), behind) == (["a", "d"], ["c"])
+    assert comparing.standings(rows, "hold") == (["d"], [])
 
 
 @pytest.mark.parametrize(
