@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from endless_hero.checks import Choice, UserError, Whole, check
 
 NAME = "memory-v1"
+"""The protocol's name, which every result carries."""
 
 
 class Tier(NamedTuple):
@@ -22,6 +23,7 @@ TIERS = {
     "standard": Tier(204_800, _FIVE_SEEDS),
     "long": Tier(2_048_000, _FIVE_SEEDS),
 }
+"""Each tier's budget and seeds."""
 
 MOST_SEEDS = 1_000
 PICTURE_SIDE = 32  # enough for a highway of four rows

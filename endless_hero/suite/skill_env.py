@@ -84,6 +84,7 @@ class SkillEnv(VectorCurriculumWrapper):
         return super().reset(seed=seed, options=options)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        """Hold any exam that is due, and then step the games."""
         self._hold_exams()
         return super().step(actions)
 

@@ -30,6 +30,8 @@ def ladder(bottom: int, top: int) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Skill:
+    """One kind of memory: a game, the ladder of its sizes, and the figure that is judged."""
+
     name: str
     demand: str
     unit: str
@@ -133,6 +135,7 @@ _ALL = (
     ),
 )
 SKILLS = {skill.name: skill for skill in _ALL}
+"""The seven skills, by name."""
 
 
 def find_skill(name: str) -> Skill:
