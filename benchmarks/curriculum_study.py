@@ -80,7 +80,7 @@ def horizon(steps: int) -> Settings:
     return {"model_args": {"horizon": steps}}
 
 
-RATES = [{"learning_rate": 3e-3}, {"learning_rate": 6e-3}]
+RATES = [{"learning_rate": 6e-3}, {"learning_rate": 1e-2}]
 QUESTIONS = {"barrier_weight": 0.03, "training_options": {"reward_wrong": -0.3}}
 SHORT_SONGS = {"training_options": {"song_rows": [12, 14, 16, 18, 20]}}
 SHORT_LEARNER = {"learning_rate": 5e-3, "barrier_weight": 0.08}
@@ -109,25 +109,31 @@ TARGETS = {
         ),
     ),
     "encore": Target(
-        merge(LEARNER, QUESTIONS, horizon(128), {"env": "EncoreHero-v0", "options": {"bpm": 200}}),
-        {"hold_steps": 96},
+        merge(
+            LEARNER,
+            QUESTIONS,
+            horizon(256),
+            {"env": "EncoreHero-v0", "rollout_steps": 64},
+            {"options": {"bpm": 200, "highway_steps": 6}},
+        ),
+        {"hold_steps": 192},
         "success",
-        600_000,
+        500_000,
         # Direct training needs gradients that span the stretch, so it may have long rollouts.
         cross(
             RATES,
             [
                 {},
-                {"rollout_steps": 128, "num_envs": 32},
-                {"rollout_steps": 320, "num_envs": 32} | horizon(512),
+                {"rollout_steps": 256, "num_envs": 32},
+                {"rollout_steps": 600, "num_envs": 32} | horizon(1_024),
             ],
         ),
         cross(
             RATES,
             [
-                ladder("hold_steps", [4, 8, 16, 32, 64, 96], 0.7, 48, 0.5),
-                ladder("hold_steps", [4, 12, 32, 96], 0.8, 48, 0.5),
-                ladder("hold_steps", [4, 8, 16, 32, 64, 96], 0.8, 32, 0.2),
+                ladder("hold_steps", [4, 8, 16, 32, 64, 128, 192], 0.8, 128, 0.5),
+                ladder("hold_steps", [4, 12, 48, 192], 0.8, 48, 0.5),
+                ladder("hold_steps", [4, 8, 16, 32, 64, 128, 192], 0.8, 32, 0.2),
             ],
         ),
     ),

@@ -1,7 +1,8 @@
 """Train each published job on several seeds, as a user would type it, and score it afresh.
 
 The time is the processor's, for the whole call of `train`, its evaluations included. The score is
-on 100 episodes of the target that neither training nor those evaluations have seen.
+on 100 episodes of the target that neither training nor those evaluations have seen. In an
+endless game it is `progress`, and a preset that climbs the difficulties is scored at each.
 """
 
 import argparse
@@ -12,9 +13,21 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.models import CORES
+from endless_hero.options import DIFFICULTIES
 from endless_hero.train import evaluate, train
 
 BLIND = {"source": "memory", "env": "BlindHero-v0"}
+PRESETS = (
+    "main",
+    "endless",
+    "endless-gru",
+    "endless-transformer",
+    "blind-gru",
+    "blind-lstm",
+    "blind-transformer",
+    "blind-pixels",
+    "paper-ppo",
+)
 JOBS: dict[str, dict[str, Any]] = {
     **{
         f"{difficulty}-{core}": BLIND | {"model": core, "options": {"difficulty": difficulty}}
@@ -31,8 +44,9 @@ JOBS: dict[str, dict[str, Any]] = {
     "echo": {"source": "memory", "env": "EchoHero-v0"},
     "mystery": {"source": "memory", "env": "MysteryHero-v0"},
     "spotlight": {"source": "memory", "env": "SpotlightHero-v0"},
-    "main": {"source": "main"},
+    **{name: {"source": name} for name in PRESETS},
 }
+CLIMBERS = "main", "endless", "endless-gru", "endless-transformer"
 SCORING_SEED = 1_000_000
 
 
@@ -41,9 +55,14 @@ def measure(job: str, seed: int) -> dict[str, Any]:
         began = time.process_time()
         summary = train(**JOBS[job], run_dir=folder, seed=seed, wandb="disabled", device="cpu")
         seconds = time.process_time() - began
-        means = evaluate(folder, seed=SCORING_SEED + seed)["means"]
-    score = means.get("accuracy", means["return"])
-    figures = {"score": round(score, 4), "seconds": round(seconds, 1), "steps": summary["steps"]}
+        tasks = [{"difficulty": name} for name in DIFFICULTIES] if job in CLIMBERS else [{}]
+        results = [evaluate(folder, options=own, seed=SCORING_SEED + seed) for own in tasks]
+    name = (
+        "progress" if job.startswith("endless") else "precision" if "paper" in job else "accuracy"
+    )
+    scores = [round(own["means"].get(name, own["means"]["return"]), 4) for own in results]
+    score = scores if job in CLIMBERS else scores[0]
+    figures = {"score": score, "seconds": round(seconds, 1), "steps": summary["steps"]}
     return {"job": job, "seed": seed, **figures, "collapse": summary["collapse"]}
 
 

@@ -78,7 +78,7 @@ class Paced:
 
     def _lay_out(self, rungs: list[dict[str, Any]]) -> None:
         self._rungs, self._numbers = rungs, number_tasks(rungs)
-        self._stride = math.ceil((len(rungs) - 1) / FIRST_STRIDES) or 1
+        self._stride = max(1, round((len(rungs) - 1) / FIRST_STRIDES))
         # For each rung passed, its score then, and the running mean of its reviews since.
         self._passed: dict[int, list[float]] = {}
         self._highest_passed = -1
@@ -151,7 +151,7 @@ class Paced:
         return None
 
     def _step_up(self, score: float) -> None:
-        if self._episodes <= 2 * min(WINDOWS):
+        if self._episodes <= 2 * min(WINDOWS) and not self._stuck:
             self._stride = min(2 * self._stride, len(self._rungs))
         self._passed[self.rung] = [score, score]
         if self.rung > self._highest_passed:
@@ -165,6 +165,7 @@ class Paced:
         if self._stuck and self._lost(foothold) > FORGOTTEN:
             del self._passed[foothold]
             self._enter(foothold)
+            self._stuck = True  # so that winning it back does not lengthen the stride
         elif self._stuck and self.rung > foothold + 1:
             self._enter(foothold + self._stride)
         else:
