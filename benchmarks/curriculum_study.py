@@ -93,18 +93,18 @@ TARGETS = {
             {"env": "CapoHero-v0", "last_action": True},
             {"options": {"lanes": 2, "questions": 1, "bpm": 200, "highway_steps": 6}},
         ),
-        {"changes": 8},
+        {"changes": 6},
         "success",
-        600_000,
+        500_000,
         cross(
             RATES, [horizon(8), horizon(32), horizon(32) | {"num_envs": 128, "rollout_steps": 48}]
         ),
         cross(
             RATES,
             [
-                ladder("changes", range(1, 9), 0.75, 64, 0.2),
-                ladder("changes", [1, 2, 4, 8], 0.8, 64, 0.2),
-                ladder("changes", [1, 2, 3, 5, 8], 0.7, 96, 0.0),
+                ladder("changes", range(1, 7), 0.75, 64, 0.2),
+                ladder("changes", [1, 2, 4, 6], 0.8, 64, 0.2),
+                ladder("changes", range(1, 7), 0.7, 128, 0.4),
             ],
         ),
     ),

@@ -25,6 +25,7 @@ _BUILT_IN = {
 SCHEDULERS: dict[str, type] = {
     name: pkgutil.resolve_name(f"{__name__}.{place}") for name, place in _BUILT_IN.items()
 }
+"""The built-in schedulers, by the names that the setting `curriculum` takes."""
 
 __all__ = [
     "SCHEDULERS",

@@ -10,14 +10,15 @@ import numpy as np
 
 from endless_hero.checks import Number, Table, UserError, Whole, check
 from endless_hero.curricula.metric import ANY_SCORE, Metric, MetricSource
-from endless_hero.curricula.routes import USUAL_PASS, plan_route
+from endless_hero.curricula.routes import USUAL_PASS, USUAL_REVIEW, plan_route
 from endless_hero.curricula.scheduler import EpisodeResult
 from endless_hero.curricula.stages import Ranges, Stages, ending_at, number_tasks, path, task_key
 from endless_hero.curricula.stalls import Trend
 from endless_hero.options import check_options
 
-WINDOWS = 16, 64  # a clear pass shows in the short one, and a narrow pass in the long one
-STANDARD_ERRORS = 1.5
+WINDOWS = 16, 64, 256  # a clear pass shows in the shortest, and a narrow pass in the longest
+FEWEST_ERRORS = 1.5  # standard errors by which a pass must clear its mark
+FIRST_TRY = 32  # episodes
 FIRST_STRIDES = 6  # the route is this many strides long, until results say otherwise
 SHARE_OF_BEST = 0.75  # an agent that scores well on easy rungs is held to more on hard ones
 FORGOTTEN = 0.25  # the share of its score that a rung must lose
@@ -28,7 +29,7 @@ class Paced:
     """Finds its own way to `target`, in strides that follow the results, and reviews what fades.
 
     The way is a row of closely spaced rungs. It trains on one, a stride above its foothold, which
-    is the last that it passed. A pass at the first try doubles the stride, and `patience` episodes
+    is the last that it passed. A pass at the first try doubles the stride, and `patience_steps`
     with no gain halve it. On our own ids it learns the game from `set_game`, which trainers and
     wrappers call. Elsewhere the rungs come from `ranges` or `stages`.
     """
@@ -40,8 +41,8 @@ class Paced:
         stages: Stages | None = None,
         metric: MetricSource | None = None,
         pass_at: float | None = None,
-        review_share: float = 0.1,
-        patience: int = 128,
+        review_share: float | None = None,
+        patience_steps: int = 24_000,
         stall_episodes: int = 5_000,
     ) -> None:
         self.target: dict[str, Any] = check("target", {} if target is None else target, Table())
@@ -49,8 +50,10 @@ class Paced:
         self.metric = Metric("accuracy" if metric is None else metric)
         self._given_pass = None if pass_at is None else check("pass_at", pass_at, ANY_SCORE)
         self._least_pass = USUAL_PASS
+        self._given_review = review_share
+        review_share = USUAL_REVIEW if review_share is None else review_share
         self.review_share: float = check("review_share", review_share, Number(0, 0.99))
-        self._lately = Trend(check("patience", patience, Whole(2, 10**12)))
+        self._lately = Trend(check("patience_steps", patience_steps, Whole(2, 10**12)), FIRST_TRY)
         self._long_run = Trend(check("stall_episodes", stall_episodes, Whole(2, 10**12)))
         self._scores: deque[float] = deque(maxlen=max(WINDOWS))
         self._rungs: list[dict[str, Any]] = []
@@ -68,6 +71,8 @@ class Paced:
             return
         check_options(self.target)
         route, self._knows_game = plan_route(named), True
+        if self._given_review is None:
+            self.review_share = route.review_share
         if self._given_metric is None:
             self.metric, self._least_pass = Metric(route.metric), route.pass_at
         elif self._given_metric == route.metric:
@@ -120,16 +125,16 @@ class Paced:
         self.tasks()
         rung = self._numbers.get(task_key(result.options))
         if rung == self.rung:
-            self._judge(self.metric(result))
+            self._judge(self.metric(result), result.length)
         elif rung in self._passed:
             own = self._passed[rung]
             own[1] += (self.metric(result) - own[1]) / min(WINDOWS)
 
-    def _judge(self, score: float) -> None:
+    def _judge(self, score: float, steps: int) -> None:
         self._scores.append(score)
         self._episodes += 1
         goal, at_top = self.pass_at, self.rung == len(self._rungs) - 1
-        no_gain = self._lately.has_stalled(score, goal)
+        no_gain = self._lately.has_stalled(score, goal, steps)
         # A mark that this learner can never reach must not keep it from the target for good.
         given_up = self.rung > self._highest_passed and self._long_run.has_stalled(score, goal)
         passed_with = self._clear_pass(goal)
@@ -144,14 +149,18 @@ class Paced:
         """A recent mean that is above the goal by more than luck, if there is one."""
         scores = np.array(self._scores)
         for window in WINDOWS:
-            if len(recent := scores[-window:]) == window:
-                error = recent.std(ddof=1) / math.sqrt(window)
-                if recent.mean() - STANDARD_ERRORS * error >= goal:
-                    return float(recent.mean())
+            if len(scores) < window:
+                break
+            # The best of n lucky windows is about sqrt(2 ln n) standard errors too high. A lucky
+            # streak also has too little spread, so that is taken over a longer time.
+            errors = max(FEWEST_ERRORS, math.sqrt(2 * math.log(self._episodes / window)))
+            spread, mean = scores[-4 * window :].std(ddof=1), float(scores[-window:].mean())
+            if mean - errors * spread / math.sqrt(window) >= goal:
+                return mean
         return None
 
     def _step_up(self, score: float) -> None:
-        if self._episodes <= 2 * min(WINDOWS) and not self._stuck:
+        if self._episodes <= FIRST_TRY and not self._stuck:
             self._stride = min(2 * self._stride, len(self._rungs))
         self._passed[self.rung] = [score, score]
         if self.rung > self._highest_passed:

@@ -9,6 +9,7 @@ from endless_hero.options import OPTIONS, Options, check_options
 
 GROWTH = 1.08  # from one value of an option to the next, where that is more than 1
 USUAL_PASS = 0.7  # a guess between two lanes gets 0.5
+USUAL_REVIEW = 0.1
 # Where strikes are many, exploring costs so many wrong ones that an agent which knows the song
 # may still score little more than this. One which does not scores about half as much.
 SONG_PASS = 0.45
@@ -23,6 +24,7 @@ class Way:
     pass_at: float = USUAL_PASS
     endless: Mapping[str, int] = field(default_factory=dict)
     """In place of `standard`, if an endless game sets those options aside."""
+    review_share: float = USUAL_REVIEW
 
 
 WAYS = {
@@ -33,7 +35,12 @@ WAYS = {
     "mystery": Way({"riff_length": 1}, endless={"lanes": 2}),
     "encore": Way({"hold_steps": 4}),
     "cue": Way({"pairs": 1}, endless={"lanes": 2}),
-    "capo": Way({"lanes": 2, "changes": 1, "questions": 1}, endless={"lanes": 2, "changes": 1}),
+    # Until a chain of changes can be followed whole it pays nothing, so short ones must go on.
+    "capo": Way(
+        {"lanes": 2, "changes": 1, "questions": 1},
+        endless={"lanes": 2, "changes": 1},
+        review_share=0.4,
+    ),
 }
 
 
@@ -43,6 +50,7 @@ class Route:
     """Values of the eased options, from the easiest game to the target's."""
     metric: str
     pass_at: float
+    review_share: float
 
 
 def plan_route(named: Mapping[str, Any]) -> Route:
@@ -65,9 +73,10 @@ def plan_route(named: Mapping[str, Any]) -> Route:
             value = min(last, max(value + 1, round(value * GROWTH)))
             rungs.append(rungs[-1] | {name: value})
     playable = [own for own in rungs if _is_playable(named | own)]
-    if size and size.figure == "success":  # which an endless game never has
-        return Route(playable, "progress" if game.endless else "success", way.pass_at)
-    return Route(playable, "accuracy", way.pass_at)
+    metric: str = size.figure if size else "accuracy"
+    if game.endless and metric == "success":  # which an endless game never has
+        metric = "progress"
+    return Route(playable, metric, way.pass_at, way.review_share)
 
 
 def _is_playable(named: Mapping[str, Any]) -> bool:

@@ -9,6 +9,8 @@ import numpy as np
 
 @dataclass(frozen=True)
 class EpisodeResult:
+    """What a scheduler is told of an episode that has ended."""
+
     options: Mapping[str, Any]
     """What the scheduler proposed for this episode, whatever it has proposed since."""
     seed: int | None
@@ -38,7 +40,9 @@ class Scheduler(Protocol):
         """
         ...
 
-    def record(self, result: EpisodeResult, /) -> None: ...
+    def record(self, result: EpisodeResult, /) -> None:
+        """Learn from an episode, which may have begun before the latest proposals."""
+        ...
 
     def metrics(self) -> Mapping[str, float]:
         """Figures to log. Changes of one named `stage` are marked on the learning curve."""
@@ -48,4 +52,6 @@ class Scheduler(Protocol):
         """All that it has learned, in types that JSON can hold."""
         ...
 
-    def load_state_dict(self, state: Mapping[str, Any], /) -> None: ...
+    def load_state_dict(self, state: Mapping[str, Any], /) -> None:
+        """Go on from what `state_dict` gave, in a scheduler built with the same arguments."""
+        ...

@@ -38,7 +38,7 @@ def test_an_able_learner_is_taken_up_in_doubling_strides():
 
 
 def test_it_shortens_a_stride_that_is_too_long_and_still_arrives():
-    paced, learner = Paced(ranges=LEVELS), Reacher(1, 3)
+    paced, learner = Paced(ranges=LEVELS, patience_steps=128), Reacher(1, 3)
     tried = list(dict.fromkeys(levels(teach(paced, learner, 12_000))))
     assert tried[:5] == [1, 21, 11, 6, 3]
     assert learner.level == 61
@@ -47,7 +47,7 @@ def test_it_shortens_a_stride_that_is_too_long_and_still_arrives():
 @pytest.mark.parametrize("seed", range(5))
 def test_luck_at_a_coin_toss_passes_nothing(seed):
     paced, coin = Paced(ranges=LEVELS), np.random.default_rng(seed)
-    assert set(levels(teach(paced, lambda options: float(coin.random() < 0.5), 300))) == {1}
+    assert set(levels(teach(paced, lambda options: float(coin.random() < 0.55), 3_000))) == {1}
 
 
 def test_it_reviews_most_what_is_being_forgotten():
@@ -61,7 +61,7 @@ def test_it_reviews_most_what_is_being_forgotten():
 
 
 def test_it_goes_back_down_when_the_learner_loses_its_foothold():
-    paced = Paced(ranges=LEVELS)
+    paced = Paced(ranges=LEVELS, patience_steps=128)
     teach(paced, lambda options: 1.0, 200)
     assert paced.metrics()["stage"] == 60
     assert max(levels(teach(paced, Reacher(1, 0), 2_000))[-500:]) == 2
@@ -73,7 +73,7 @@ def test_a_mark_that_cannot_be_reached_does_not_keep_it_from_the_target():
 
 
 def test_an_agent_that_scores_well_is_held_to_more():
-    paced = Paced({"mode": "blind", "hidden_steps": 20})
+    paced = Paced({"mode": "blind", "hidden_steps": 20}, patience_steps=128)
     assert paced.pass_at == 0.45
     teach(paced, lambda options: 1.0 if options["hidden_steps"] == 2 else 0.6, 500)
     assert paced.pass_at == 0.75 and paced.tasks()[paced.rung]["hidden_steps"] < 10
