@@ -12,9 +12,11 @@ GOALS = (
     ("paper-fast-dqn", "precision", 0.95),
     ("blind-gru", "accuracy", 0.95),
     ("blind-pixels-expert", "accuracy", 0.97),
-    ("endless-transformer", "progress", 2),
-    ("endless-gru", "progress", 2),
+    ("endless", "progress", 3),
+    ("endless-transformer", "progress", 3),
+    ("endless-gru", "progress", 3),
 )
+AT_EVERY_DIFFICULTY = None, "endless"
 
 
 def main(scratch: Path) -> None:
@@ -22,7 +24,8 @@ def main(scratch: Path) -> None:
     for preset, figure, least in GOALS:
         name = preset or "the main job"
         summary = train(preset, run_dir=scratch / name, gif=False, wandb="disabled")
-        score = summary["evaluation"][summary["target"]]["means"][figure]
+        tasks = summary["evaluation"] if preset in AT_EVERY_DIFFICULTY else [summary["target"]]
+        score = min(summary["evaluation"][task]["means"][figure] for task in tasks)
         print(f"{name}: {figure} {score:.3f} after {summary['training_seconds']:.0f} s", flush=True)
         missed += [name] * (score < least)
     if missed:

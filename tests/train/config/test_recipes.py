@@ -79,3 +79,13 @@ def test_eased_options_are_never_scored_and_a_run_ends_at_its_goal(tmp_path, cap
     assert RunFolder(tmp_path).metrics()[-1]["collapse/unstruck_lanes"] == 3
     assert summary["collapse"] == "on the target, the agent is silent"
     assert "the run collapsed: on the target, the agent is silent" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("core", ["gru", "lstm", "transformer"])
+def test_the_blind_presets_train_as_the_recipe_does_and_so_share_its_results(core):
+    expert = {"env": "BlindHero-v0", "options": {"difficulty": "expert"}, "model": core}
+    recipe = vars(make_config(read_source("memory") | expert))
+    preset = vars(make_config(read_source(f"blind-{core}")))
+    defaults = {"reward_wrong": -1.0, "reward_miss": 0.0}
+    preset["training_options"] |= defaults
+    assert preset | {"gif": False} == recipe

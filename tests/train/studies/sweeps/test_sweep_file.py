@@ -24,8 +24,8 @@ def test_a_grid_crosses_arms_axes_and_seeds_over_a_preset(sweep_file):
     assert str(trials[-1]) == "arm=adr options.bpm=[60, 120] curriculum_args.window=8 seed=4"
     last = trials[-1].settings
     assert last["options"] == {"difficulty": "expert", "song_rows": 2, "bpm": [60, 120]}
-    assert last["curriculum_args"] == {"ranges": {"hidden_steps": [1, 12]}, "window": 8}
-    assert (last["steps"], last["gamma"]) == (256, 0.3)
+    assert last["curriculum_args"] == {"ranges": {"hidden_steps": [3, 12, 3]}, "window": 8}
+    assert (last["steps"], last["gamma"]) == (256, 0.0)
     assert not trials[0].settings["curriculum_args"]
 
 
