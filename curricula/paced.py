@@ -135,14 +135,15 @@ class Paced:
         self._episodes += 1
         goal, at_top = self.pass_at, self.rung == len(self._rungs) - 1
         no_gain = self._lately.has_stalled(score, goal, steps)
+        stalled = self.rung > self._highest_passed and self._long_run.has_stalled(score, goal)
         # A mark that this learner can never reach must not keep it from the target for good.
-        given_up = self.rung > self._highest_passed and self._long_run.has_stalled(score, goal)
+        given_up = stalled and self.rung == self._highest_passed + 1
         passed_with = self._clear_pass(goal)
         if not at_top and (passed_with is not None or given_up):
             self._step_up(fmean(self._scores) if passed_with is None else passed_with)
         elif passed_with is not None:
             self._stuck = False
-        elif no_gain and self._passed and fmean(self._scores) < goal:
+        elif (no_gain or stalled) and self._passed and fmean(self._scores) < goal:
             self._back_off()
 
     def _clear_pass(self, goal: float) -> float | None:

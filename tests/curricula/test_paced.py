@@ -44,6 +44,11 @@ def test_it_shortens_a_stride_that_is_too_long_and_still_arrives():
     assert learner.level == 61
 
 
+def test_a_long_stall_shortens_the_stride_before_any_rung_is_given_up():
+    paced = Paced(ranges=LEVELS, stall_episodes=200)
+    assert list(dict.fromkeys(levels(teach(paced, Reacher(1, 3), 3_000))))[:5] == [1, 21, 11, 6, 3]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_luck_at_a_coin_toss_passes_nothing(seed):
     paced, coin = Paced(ranges=LEVELS), np.random.default_rng(seed)

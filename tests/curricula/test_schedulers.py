@@ -29,8 +29,8 @@ def shares(proposed, name="level"):
 
 
 def build(name, levels=8):
-    extra = {"linear": {"steps": 500}, "plr": {"capacity": 20}}.get(name, {})
-    return SCHEDULERS[name](ranges={"level": [1, levels]}, **extra)
+    extra = {"linear": {"steps": 500}, "plr": {"capacity": 20}, "paced": {"patience_steps": 64}}
+    return SCHEDULERS[name](ranges={"level": [1, levels]}, **extra.get(name, {}))
 
 
 def test_ranges_have_both_ends_and_run_toward_the_target():
