@@ -33,7 +33,8 @@ WAYS = {
     "spotlight": Way({"light_distance": 3}, SONG_PASS),
     "echo": Way({"riff_length": 1, "jitter": 0}, 0.6, _FEWER_NOTES | {"jitter": 0}),
     "mystery": Way({"riff_length": 1}, endless={"lanes": 2}),
-    "encore": Way({"hold_steps": 4}),
+    # A long stretch is one question in hundreds of steps, which is too few to keep the skill alive.
+    "encore": Way({"hold_steps": 4}, review_share=0.6),
     "cue": Way({"pairs": 1}, endless={"lanes": 2}),
     # Until a chain of changes can be followed whole it pays nothing, so short ones must go on.
     "capo": Way(
