@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from endless_hero.cli import main
+from endless_hero.models import check_core
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -45,6 +46,12 @@ def test_the_example_core_curriculum_and_policy_work_from_the_command_line(tmp_p
     short += " --eval-episodes 1 --no-gif --wandb disabled"
     for command in blocks(page, "sh")[0].splitlines():
         assert main((command + short * (" train " in command)).split()[1:]) == 0
+
+
+def test_the_tutorials_core_is_sound():
+    names = {}
+    exec(blocks(ROOT / "docs" / "tutorial.md", "python")[0], names)
+    assert check_core(names["Leaky"]) is None
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,6 +1,6 @@
 """Install the last commit as a wheel and from a git URL, and run the main job with each.
 
-Each must also score every shipped agent, by its name, as its card says.
+Each must also score every shipped agent, by its name, as its card says, and hold the reference.
 Each runs from an empty folder, and from one that holds a user's own train.py and models/.
 Arguments are passed on to `endless-hero train`.
 """
@@ -57,6 +57,13 @@ def score_shipped_agents(command: list[str], folder: Path, source: Path) -> None
         print(f"{name}: {card['figure']} {score:.3g} on {level}", flush=True)
 
 
+def count_reference(python: Path, folder: Path, source: Path) -> None:
+    program = "from endless_hero import suite; print(len(suite.reference()))"
+    found = int(subprocess.check_output([python, "-c", program], cwd=folder))
+    if not 0 < found == len(list(source.glob("endless_hero/suite/reference/*.json"))):
+        raise SystemExit(f"{python} finds {found} of the suite's reference results")
+
+
 def main(scratch: Path) -> None:
     source = scratch / "source"
     subprocess.run(["git", "clone", "--quiet", REPOSITORY, source], check=True)
@@ -75,6 +82,7 @@ def main(scratch: Path) -> None:
             (crowded / name).write_text(TRAP)
         train([str(programs / "endless-hero")], empty)
         score_shipped_agents([str(programs / "endless-hero")], empty, source)
+        count_reference(programs / "python", empty, source)
         # With -m, Python puts the user's folder first on the path.
         train([str(programs / "python"), "-m", "endless_hero"], crowded)
 

@@ -1,6 +1,7 @@
 """Make suite folders the package's reference results: python tools/store_reference.py DIR...
 
-Only whole results of built-in cores under the plain recipe are taken.
+Only whole results of built-in cores under the plain recipe are taken. The README's radar is then
+drawn again, and `make docs` rewrites the tables.
 """
 
 import dataclasses
@@ -8,11 +9,15 @@ import json
 import sys
 from pathlib import Path
 
-from endless_hero.suite import NAME, SKILLS, TIERS
+from endless_hero.suite import NAME, SKILLS, TIERS, reference
 from endless_hero.suite.results import REFERENCE_FORMAT, Entrant, read_entrants
+from endless_hero.train.reports.plots import as_file
+from endless_hero.train.studies.suite.comparing import compare
+from endless_hero.train.studies.suite.figures import radar
 from endless_hero.train.studies.suite.recipe import CORE_ARGUMENTS, make_entry
 
-FOLDER = Path(__file__).resolve().parent.parent / "endless_hero" / "suite" / "reference"
+ROOT = Path(__file__).resolve().parent.parent
+FOLDER, RADAR = ROOT / "endless_hero/suite/reference", ROOT / "docs/media/suite-radar.png"
 
 
 def is_whole(entrant: Entrant) -> bool:
@@ -43,3 +48,5 @@ if __name__ == "__main__":
         if is_whole(own):
             (FOLDER / file_name).write_text(as_text(own), encoding="utf-8")
         print(file_name, "stored" if is_whole(own) else "left out: not whole, or not the recipe")
+    standard = [own for own in reference() if own.entry.tier == "standard"]
+    RADAR.write_bytes(as_file(radar(compare(standard)), "png"))
