@@ -138,12 +138,50 @@ class PictureEncoder(Encoder):
         return functional.mse_loss(decoded, torch.div(self._planes(observations), 255))
 
 
-class PaperEncoder(Encoder):
+class _ConvolutionalEncoder(Encoder):
+    def __init__(self, height: int, breadth: int, channels: int) -> None:
+        super().__init__()
+        self.shape, self.layers = (height, breadth, channels), nn.Sequential()
+
+    def make_decoder(self, width: int) -> nn.Module:
+        return dense(width, math.prod(self.shape), gain=0.1)
+
+    def reconstruction_error(self, decoded: Tensor, observations: Tensor) -> Tensor:
+        return functional.mse_loss(decoded, observations.flatten(1) / 255)
+
+
+class DeepEncoder(_ConvolutionalEncoder):
+    """Three convolutions that overlap. It is slow, but knows a thing in any place and colour."""
+
+    def __init__(self, height: int, breadth: int, channels: int, width: int) -> None:
+        super().__init__(height, breadth, channels)
+        self.edges = nn.Parameter(nn.init.orthogonal_(torch.empty(16, channels, 5, 5), 2**0.5))
+        for inputs, maps, stride in (16, 32, 2), (32, 16, 1):
+            convolution = nn.Conv2d(inputs, maps, 3, stride, padding=1, bias=False)
+            nn.init.orthogonal_(convolution.weight, math.sqrt(2))
+            self.layers.extend([convolution, nn.ReLU(inplace=True)])
+        self.last = VectorEncoder(self._maps(torch.zeros(1, *self.shape)).numel(), width)
+
+    def _maps(self, frames: Tensor) -> Tensor:
+        # Filters that sum to 0 see only contrast, whatever the picture's overall colour.
+        edges = (self.edges - self.edges.mean(dim=(2, 3), keepdim=True)) / 64
+        planes = rearrange(frames.float(), "n h w c -> n c h w")
+        maps = self.layers(functional.conv2d(planes, edges, stride=3).relu_())
+        return rearrange(maps, "n c h w -> n (h w c)")
+
+    @torch.no_grad()
+    def recentre(self, observations: Tensor, weight: float) -> None:
+        self.last.recentre(self._maps(observations), weight)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        return self.last(self._maps(frames))
+
+
+class PaperEncoder(_ConvolutionalEncoder):
     """The Gym Hero paper's: two 4x4 convolutions of stride 2 that halve each side, then a layer."""
 
     def __init__(self, height: int, breadth: int, channels: int, width: int) -> None:
-        super().__init__()
-        self.shape, self.layers = (height, breadth, channels), nn.Sequential()
+        super().__init__(height, breadth, channels)
         for maps in (32, 64):
             padding = nn.ZeroPad2d((1, 1 + breadth % 2, 1, 1 + height % 2))
             self.layers.extend([padding, nn.Conv2d(channels, maps, 4, stride=2), nn.ReLU()])
@@ -154,12 +192,6 @@ class PaperEncoder(Encoder):
 
     def forward(self, frames: Tensor) -> Tensor:
         return self.layers(rearrange(frames, "n h w c -> n c h w") / 255)
-
-    def make_decoder(self, width: int) -> nn.Module:
-        return dense(width, math.prod(self.shape), gain=0.1)
-
-    def reconstruction_error(self, decoded: Tensor, observations: Tensor) -> Tensor:
-        return functional.mse_loss(decoded, observations.flatten(1) / 255)
 
 
 class PartsEncoder(Encoder):

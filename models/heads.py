@@ -43,6 +43,11 @@ class Choices:
     def entropy(self) -> Tensor:
         return -(self.log_chances.exp() * self.log_chances).sum(dim=(0, 1)).view(self._shape)
 
+    def divergence_from(self, teacher: "Choices") -> Tensor:
+        """KL(teacher, self). No gradient reaches the teacher."""
+        taught = teacher.log_chances.detach()
+        return (taught.exp() * (taught - self.log_chances)).sum(dim=(0, 1)).view(self._shape)
+
     def barrier(self) -> Tensor:
         """The mean of -log p over all choices. Unlike entropy, it still pulls when p is near 0."""
         possible = self.log_chances[..., :1] > _IMPOSSIBLE / 2
@@ -92,6 +97,11 @@ class Amounts:
 
     def entropy(self) -> Tensor:
         return (self.log_spreads + math.log(math.tau * math.e) / 2).sum(dim=-1)
+
+    def divergence_from(self, teacher: "Amounts") -> Tensor:
+        """The two share their spreads."""
+        distances = (teacher.means.detach() - self.means) / self.log_spreads.detach().exp()
+        return distances.square().sum(dim=-1) / 2
 
     def barrier(self) -> Tensor:
         return -self.log_spreads.sum(dim=-1)

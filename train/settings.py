@@ -46,7 +46,9 @@ class TrainConfig:
     algo: str = setting("ppo", Text(), "The learner: {learners}.")
     algo_args: dict[str, Any] = setting({}, Table(), "Arguments for the learner.")
     encoder: str = setting(
-        "patches", Choice(("patches", "paper")), "For pictures. paper is the Gym Hero paper's."
+        "patches",
+        Choice(("patches", "deep", "paper")),
+        "For pictures. patches is the fastest, and paper is the Gym Hero paper's.",
     )
     model: str = setting("gru", Text(), "The core: {cores}, or module:Class.")
     model_args: dict[str, Any] = setting({}, Table(), "Arguments for the core.")
@@ -126,6 +128,9 @@ class TrainConfig:
     )
     reconstruction_weight: float = setting(
         0.0, _WEIGHT, "Weight of a loss that rebuilds the observation."
+    )
+    augmentation_weight: float = setting(
+        0.0, _WEIGHT, "Weight of a loss for acting alike on a picture and on a changed copy of it."
     )
     max_grad_norm: float = setting(
         0.5, Number(0, 1_000_000), "Longer gradients are scaled down to this."

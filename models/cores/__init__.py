@@ -11,6 +11,7 @@ _BUILT_IN = {
     "lru": "lru:Lru",
     "filter": "filter:Filter",
     "deltanet": "deltanet:DeltaNet",
+    "tape": "tape:Tape",
 }
 CORES: dict[str, type] = {
     name: pkgutil.resolve_name(f"{__name__}.{place}") for name, place in _BUILT_IN.items()

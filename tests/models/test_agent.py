@@ -5,7 +5,7 @@ import torch
 
 from endless_hero.models import Mlp
 from endless_hero.models.agent import Agent, Inputs
-from endless_hero.models.encoders import PictureEncoder, VectorEncoder
+from endless_hero.models.encoders import DeepEncoder, PictureEncoder, VectorEncoder
 from endless_hero.models.heads import Amounts, PolicyHead
 
 
@@ -48,6 +48,30 @@ def test_centring_removes_what_every_frame_shares():
     frames, background = torch.randint(0, 99, (2, 1, 25, 31, 3), dtype=torch.uint8)
     centred.recentre(background, 1.0)
     torch.testing.assert_close(centred(frames + background), plain(frames))
+
+
+def test_the_deep_encoder_ignores_a_pictures_overall_colour():
+    torch.manual_seed(0)
+    encoder, frames = DeepEncoder(25, 31, 3, 8), torch.randint(0, 99, (2, 25, 31, 3)).byte()
+    tinted = frames + torch.tensor([150, 0, 70], dtype=torch.uint8)
+    torch.testing.assert_close(encoder(tinted), encoder(frames), atol=1e-4, rtol=0)
+    assert encoder(frames).any()
+
+
+def test_divergences_are_those_of_torchs_distributions():
+    torch.manual_seed(0)
+    head, (ours, theirs) = PolicyHead(4, [2, 3], bias=0.0), 100 * torch.randn(2, 5, 4)
+    student, teacher = head(ours), head(theirs)
+    actions = torch.cartesian_prod(torch.arange(2), torch.arange(3))[:, None].expand(6, 5, 2)
+    joint = [
+        torch.distributions.Categorical(logits=torch.stack(list(map(own.log_prob, actions))).T)
+        for own in (teacher, student)
+    ]
+    divergence = torch.distributions.kl_divergence
+    torch.testing.assert_close(student.divergence_from(teacher), divergence(*joint))
+    normals = [torch.distributions.Normal(means, 2.0) for means in (theirs, ours)]
+    student, teacher = (Amounts(means, torch.full((4,), math.log(2))) for means in (ours, theirs))
+    torch.testing.assert_close(student.divergence_from(teacher), divergence(*normals).sum(dim=-1))
 
 
 def test_amounts_are_normal():

@@ -23,7 +23,13 @@ from endless_hero.train.hardware.ranks import Ranks
 from endless_hero.train.settings import TrainConfig
 
 MAX_Q_OUTPUTS = 4_096
-_UNUSABLE = ("last_action", "last_reward", "ground_truth_weight", "reconstruction_weight")
+_UNUSABLE = (
+    "last_action",
+    "last_reward",
+    "ground_truth_weight",
+    "reconstruction_weight",
+    "augmentation_weight",
+)
 _SHARE = Number(0, 1)
 _RETURN = Number(-1_000_000, 1_000_000)
 

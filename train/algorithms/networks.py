@@ -10,6 +10,7 @@ from gymnasium import spaces
 from endless_hero.checks import UserError
 from endless_hero.models.agent import Agent
 from endless_hero.models.encoders import (
+    DeepEncoder,
     Encoder,
     PaperEncoder,
     PartsEncoder,
@@ -24,6 +25,12 @@ from endless_hero.train.games import Games
 from endless_hero.train.settings import TrainConfig
 
 AnyAgent = Agent | QNetwork
+_PICTURE_ENCODERS = {"patches": PictureEncoder, "deep": DeepEncoder, "paper": PaperEncoder}
+
+
+def is_picture(space: Any) -> bool:
+    shape = space.shape or ()
+    return space.dtype == np.uint8 and len(shape) == 3 and shape[2] <= 4 and min(shape[:2]) >= 24
 
 
 def make_encoder(space: spaces.Space[Any], width: int, kind: str = "patches") -> Encoder:
@@ -39,10 +46,9 @@ def _encoder_of_part(space: Any, width: int, kind: str) -> Encoder:
         return SymbolEncoder(int(space.start), int(space.n), width)
     if isinstance(space, spaces.MultiDiscrete):
         return SymbolsEncoder(space.start.ravel().tolist(), space.nvec.ravel().tolist(), width)
+    if is_picture(space):
+        return _PICTURE_ENCODERS[kind](space.shape[0], space.shape[1], space.shape[2], width)
     is_bytes = space.dtype == np.uint8
-    if is_bytes and len(space.shape) == 3 and space.shape[2] <= 4 and min(space.shape[:2]) >= 24:
-        encoder = PaperEncoder if kind == "paper" else PictureEncoder
-        return encoder(space.shape[0], space.shape[1], space.shape[2], width)
     return VectorEncoder(
         math.prod(space.shape), width, 1 / max(1, int(space.high.max())) if is_bytes else 1
     )

@@ -12,8 +12,9 @@ from endless_hero.checks import UserError
 from endless_hero.models import CORES
 from endless_hero.models.agent import Agent
 from endless_hero.train import plugins
+from endless_hero.train.algorithms.augmentation import augment
 from endless_hero.train.algorithms.learner import Learner
-from endless_hero.train.algorithms.networks import make_encoder, truth_size
+from endless_hero.train.algorithms.networks import is_picture, make_encoder, truth_size
 from endless_hero.train.algorithms.rollout import Rollout
 from endless_hero.train.algorithms.spaces import ActionCoder
 from endless_hero.train.games import Games
@@ -29,6 +30,8 @@ class Ppo(Learner):
             raise UserError(
                 f"the model {config.model} must be a torch.nn.Module with initial_state(batch)"
             )
+        if config.augmentation_weight and not is_picture(games.envs.single_observation_space):
+            raise UserError("augmentation_weight needs observations that are one picture")
         actions = ActionCoder(games.envs.single_action_space)
         return Agent(
             make_encoder(games.envs.single_observation_space, config.width, config.encoder),
@@ -103,6 +106,11 @@ class Ppo(Learner):
                 agent.decoder(features.flatten(0, 1)), batch.inputs.observations.flatten(0, 1)
             )
             loss = loss + config.reconstruction_weight * figures["reconstruction_loss"]
+        if config.augmentation_weight:
+            changed = batch.inputs._replace(observations=augment(batch.inputs.observations))
+            divergences = agent(changed, batch.first_state).choices.divergence_from(choices)
+            figures["augmentation_loss"] = divergences.mean()
+            loss = loss + config.augmentation_weight * figures["augmentation_loss"]
         with torch.no_grad():
             ratio = log_ratio.exp()
             figures["kl"] = (ratio - 1 - log_ratio).mean()

@@ -13,6 +13,7 @@ _SETTINGS_OF_FORMAT_1: dict[str, Any] = {
     "stop_figure": None,
     "interim_stages": 0,
     "init_from": None,
+    "augmentation_weight": 0.0,
 }
 _EVEN = {"target_weight": 1.0}
 _DEFAULTS_OF_FORMAT_1: dict[str, dict[str, dict[str, Any]]] = {

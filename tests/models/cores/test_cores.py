@@ -24,6 +24,7 @@ CASES = CORES | {
     for name, core_class in models.CORES.items()
     if defaults(core_class).get("layers") == 1
 }
+CASES["steady tape"] = "tape", {"steady": True, "cells": 10}
 
 
 @pytest.fixture(params=CASES)

@@ -25,8 +25,9 @@ _REFERENCE_COLOURS = {
     "lru": "#009e73",
     "filter": "#cc79a7",
     "deltanet": "#d55e00",
+    "tape": "#9467bd",
 }
-_OWN_COLOURS = ("#000000", "#5b3cc4", "#8c1d18", "#004d40", "#7a5230")
+_OWN_COLOURS = ("#000000", "#1a237e", "#8c1d18", "#004d40", "#7a5230")
 _DASHES = ("-", "--", ":", "-.")
 CURVE_POINTS, LONGEST_LABEL = 51, 32
 

@@ -51,6 +51,14 @@ CORE_ARGUMENTS: dict[str, dict[str, Any]] = {
     "lru": {"layers": 1, "horizon": 32},
     "filter": {"window": 32, "layers": 1, "heads": 4, "channels": 8},
     "deltanet": {"layers": 1, "heads": 4, "horizon": 16},
+    "tape": {
+        "cells": 64,
+        "eval_cells": None,
+        "layers": 1,
+        "heads": 4,
+        "channels": 8,
+        "steady": False,
+    },
 }
 _NO_OTHER_EVALUATION = {"interim_episodes": 0, "interim_stages": 0, "eval_episodes": 0}
 
