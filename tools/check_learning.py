@@ -5,7 +5,7 @@ from pathlib import Path
 
 from endless_hero.train import train
 
-# The preset (None is the main job), a figure on its target task, and the least that it may be.
+# The preset (None is the default run), a figure on its target task, and the least that it may be.
 GOALS = (
     (None, "accuracy", 0.99),
     ("paper-ppo", "precision", 0.99),
@@ -22,7 +22,7 @@ AT_EVERY_DIFFICULTY = None, "endless"
 def main(scratch: Path) -> None:
     missed = []
     for preset, figure, least in GOALS:
-        name = preset or "the main job"
+        name = preset or "the default run"
         summary = train(preset, run_dir=scratch / name, gif=False, wandb="disabled")
         tasks = summary["evaluation"] if preset in AT_EVERY_DIFFICULTY else [summary["target"]]
         score = min(summary["evaluation"][task]["means"][figure] for task in tasks)

@@ -64,7 +64,7 @@ class Start:
 
 
 def default_source(settings: Mapping[str, Any], run_dir: str | Path | None) -> str | None:
-    """A new run is the main job if nothing is said of what it is."""
+    """A new run is the preset `main` if nothing is said of what it is."""
     named = {name for name, value in settings.items() if value is not None}
     is_new = run_dir is None or not RunFolder(run_dir).record_path.exists()
     bare = named <= {*FREE_ON_RESUME, "seed", "wandb_project", "wandb_group"}

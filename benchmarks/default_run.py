@@ -1,4 +1,4 @@
-"""The main job's time to 97% on expert, where it goes, and Stable-Baselines3's PPO beside it.
+"""The default run's time to 97% on expert, where it goes, and Stable-Baselines3's PPO beside it.
 
 Both get the batched engine, the ladder, one thread, and every setting that they share. Both are
 tested on unseen songs as they train, and the tests are left off the clock.
