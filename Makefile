@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 TYPED := build/typed
 
-.PHONY: train test examples lint check-install check-songs check-balance check-short-run check-learning peers docs site gifs $(TYPED)
+.PHONY: train test examples lint check-install check-oldest check-songs check-balance check-short-run check-learning peers docs site gifs $(TYPED)
 
 train: .venv/.core
 	$(BIN)/endless-hero train endless
@@ -40,6 +40,9 @@ lint: .venv/.dev $(TYPED)
 
 check-install: .venv/.dev
 	$(BIN)/python tools/check_install.py $(TRAIN_FLAGS)
+
+check-oldest:
+	$(PYTHON) tools/check_oldest.py --numprocesses 2 --dist worksteal --quiet
 
 docs: .venv/.dev
 	$(BIN)/python tools/write_tables.py

@@ -2,7 +2,8 @@
 
 The time is the processor's, for the whole call of `train`, its evaluations included. The score is
 on 100 episodes of the target that neither training nor those evaluations have seen. In an
-endless game it is `progress`, and a preset that climbs the difficulties is scored at each.
+endless game it is `progress`, and a preset that climbs the difficulties is scored at each. The
+records have fewer episodes, with a cap that lets each reach its aim.
 """
 
 import argparse
@@ -27,6 +28,10 @@ PRESETS = (
     "blind-transformer",
     "blind-pixels",
     "paper-ppo",
+    "far-echo",
+    "far-blind",
+    "far-mystery",
+    "far-looks",
 )
 JOBS: dict[str, dict[str, Any]] = {
     **{
@@ -48,6 +53,11 @@ JOBS: dict[str, dict[str, Any]] = {
 }
 CLIMBERS = "main", "endless", "endless-gru", "endless-transformer"
 SCORING_SEED = 1_000_000
+LONG_SCORING: dict[str, dict[str, Any]] = {
+    "far-echo": {"episodes": 4, "cap": 50_000},
+    "far-blind": {"episodes": 16},
+    "far-mystery": {"episodes": 16},
+}
 
 
 def measure(job: str, seed: int) -> dict[str, Any]:
@@ -56,13 +66,14 @@ def measure(job: str, seed: int) -> dict[str, Any]:
         summary = train(**JOBS[job], run_dir=folder, seed=seed, wandb="disabled", device="cpu")
         seconds = time.process_time() - began
         tasks = [{"difficulty": name} for name in DIFFICULTIES] if job in CLIMBERS else [{}]
-        results = [evaluate(folder, options=own, seed=SCORING_SEED + seed) for own in tasks]
-    name = (
-        "progress" if job.startswith("endless") else "precision" if "paper" in job else "accuracy"
-    )
+        scoring = LONG_SCORING.get(job, {}) | {"seed": SCORING_SEED + seed}
+        results = [evaluate(folder, options=own, **scoring) for own in tasks]
+    is_endless = results[0]["env"].startswith("Endless")
+    name = "progress" if is_endless else "precision" if "paper" in job else "accuracy"
     scores = [round(own["means"].get(name, own["means"]["return"]), 4) for own in results]
     score = scores if job in CLIMBERS else scores[0]
     figures = {"score": score, "seconds": round(seconds, 1), "steps": summary["steps"]}
+    figures |= {"capped": sum(own["capped"] for own in results)}
     return {"job": job, "seed": seed, **figures, "collapse": summary["collapse"]}
 
 
