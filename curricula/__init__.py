@@ -11,16 +11,16 @@ from endless_hero.curricula.scheduler import EpisodeResult, Scheduler
 from endless_hero.curricula.success import Learnability, LearningProgress
 from endless_hero.curricula.wrappers import CurriculumWrapper, VectorCurriculumWrapper
 
-# To build a scheduler in, put its file here and give it a line.
+# To build a scheduler in, put its file here and give it a last line.
 _BUILT_IN = {
     "ladder": "ladder:Ladder",
-    "paced": "paced:Paced",
     "uniform": "baselines:Uniform",
     "linear": "baselines:Linear",
     "adr": "adr:Adr",
     "progress": "success:LearningProgress",
     "learnability": "success:Learnability",
     "plr": "plr:LevelReplay",
+    "paced": "paced:Paced",
 }
 SCHEDULERS: dict[str, type] = {
     name: pkgutil.resolve_name(f"{__name__}.{place}") for name, place in _BUILT_IN.items()

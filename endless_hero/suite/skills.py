@@ -6,7 +6,6 @@ from typing import Any
 
 from endless_hero.checks import Choice, UserError, check
 from endless_hero.envs.registry import id_presets
-from endless_hero.floors import guessing_floor
 
 # The game without its waiting: a short highway, and a row on every step. A strike is on time or
 # wrong, so no one can probe, and no mistake cuts an episode short.
@@ -56,6 +55,8 @@ class Skill:
 
     def floor(self, size: int) -> float:
         """What guessing scores on the figure."""
+        from endless_hero.floors import guessing_floor  # it loads the compiler, which help must not
+
         return guessing_floor(**id_presets(self.env) or {}, **self.options(size))[self.figure]
 
 
