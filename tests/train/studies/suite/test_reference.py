@@ -11,8 +11,9 @@ SHIPPED = {(own.entry.name, own.entry.tier, own.entry.obs_type): own for own in 
 STANDARD = [own for (_, tier, _), own in SHIPPED.items() if tier == "standard"]
 
 
-def test_every_core_has_both_tiers_and_two_have_pixels():
+def test_every_core_has_quick_all_but_the_tape_have_standard_and_two_have_pixels():
     vectors = {(name, tier, "vector") for name in CORES for tier in ("quick", "standard")}
+    vectors.remove(("tape", "standard", "vector"))
     assert SHIPPED.keys() == vectors | {("gru", "quick", "rgb"), ("lru", "quick", "rgb")}
 
 

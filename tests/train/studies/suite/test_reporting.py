@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from endless_hero.cli import main
-from endless_hero.models import CORES
 from endless_hero.suite import SKILLS
 from endless_hero.suite.results import Entrant, Entry, save_run
 from endless_hero.train import report_suites
@@ -73,9 +72,9 @@ def test_only_intervals_that_do_not_touch_are_called_clearly_behind():
 )
 def test_an_entrant_stands_beside_the_reference_of_its_tier(tier, beside):
     own, *others = comparing.with_reference([entrant("gru", tier, queue=[1])])
-    assert {other.entry.tier for other in others} == {beside} and len(others) == len(CORES)
+    assert {other.entry.tier for other in others} == {beside} and len(others) >= 8
     labels = [row["label"] for row in comparing.compare([own, *others])]
-    assert len(set(labels)) == 9 and labels[-1].startswith("gru (yours")
+    assert len(set(labels)) == len(labels) and labels[-1].startswith("gru (yours")
 
 
 @pytest.fixture(scope="module")
