@@ -1,4 +1,4 @@
-"""Install the last commit as a wheel and from a git URL, and run the main job with each.
+"""Install the last commit as a wheel and from a git URL, and train with each.
 
 Each must also score every shipped agent, by its name, as its card says, and hold the reference.
 Each runs from an empty folder, and from one that holds a user's own train.py and models/.

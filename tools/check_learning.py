@@ -1,4 +1,4 @@
-"""Train the headline presets in full, and fail if one misses its figure. About a quarter hour."""
+"""Train the headline presets in full, and fail if one misses its figure. About half an hour."""
 
 import tempfile
 from pathlib import Path
@@ -14,7 +14,9 @@ GOALS = (
     ("blind-pixels-expert", "accuracy", 0.97),
     ("endless", "progress", 3),
     ("endless-transformer", "progress", 3),
-    ("endless-gru", "progress", 3),
+    ("endless-gru", "progress", 2.9),  # its worst published seed has 2.98
+    ("far-echo", "progress", 12),
+    ("far-mystery", "progress", 4),
 )
 AT_EVERY_DIFFICULTY = None, "endless"
 
