@@ -29,7 +29,7 @@ _PICTURE_ENCODERS = {"patches": PictureEncoder, "deep": DeepEncoder, "paper": Pa
 
 
 def is_picture(space: Any) -> bool:
-    shape = space.shape or ()
+    shape = list(space.shape or ())
     return space.dtype == np.uint8 and len(shape) == 3 and shape[2] <= 4 and min(shape[:2]) >= 24
 
 
