@@ -41,7 +41,7 @@ def test_resume():
     summary = json.loads(shell("resume.sh", "--steps", "204800", "--no-gif", "--json"))
     rows = Path("runs/killed/metrics.jsonl").read_text().splitlines()
     assert [json.loads(row)["step"] for row in rows] == list(
-        range(4_096, summary["steps"] + 1, 4_096)
+        range(2_048, summary["steps"] + 1, 2_048)
     )
 
 
@@ -112,7 +112,7 @@ def test_sb3_contrib_takes_the_suite_and_stands_in_its_report(monkeypatch, capsy
     capsys.readouterr()
     assert main(["report", "suites/sb3", "--json"]) == 0
     *shipped, own = json.loads(capsys.readouterr().out)["entrants"]
-    assert own["label"] == "RecurrentPPO" and own["steps"] == 2_048 and len(shipped) == 8
+    assert own["label"] == "RecurrentPPO" and own["steps"] == 2_048 and len(shipped) == 9
     assert own["skills"]["recall"]["twin"] is not None
 
 
