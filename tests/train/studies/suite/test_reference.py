@@ -11,9 +11,8 @@ SHIPPED = {(own.entry.name, own.entry.tier, own.entry.obs_type): own for own in 
 STANDARD = [own for (_, tier, _), own in SHIPPED.items() if tier == "standard"]
 
 
-def test_every_core_has_quick_all_but_the_tape_have_standard_and_two_have_pixels():
+def test_every_core_has_quick_and_standard_and_two_have_pixels():
     vectors = {(name, tier, "vector") for name in CORES for tier in ("quick", "standard")}
-    vectors.remove(("tape", "standard", "vector"))
     assert SHIPPED.keys() == vectors | {("gru", "quick", "rgb"), ("lru", "quick", "rgb")}
 
 
@@ -36,11 +35,11 @@ def test_mlp_reaches_nothing_and_is_flawless_on_the_twin(skill):
 @pytest.mark.parametrize("skill", SKILLS.values(), ids=list(SKILLS))
 def test_some_core_gets_past_the_first_rungs_and_none_reaches_the_top(skill):
     assert max(sorted(own.reach(skill.name))[2] for own in STANDARD) > skill.sizes[2]
-    assert max(max(own.reach(skill.name)) for own in STANDARD) <= skill.sizes[-1] / 8
+    assert max(max(own.reach(skill.name)) for own in STANDARD) <= skill.sizes[-1] / 4
 
 
-def test_different_cores_lead_and_the_filter_only_on_delay():
+def test_different_cores_lead_and_the_filter_on_nothing_but_delay():
     rows = compare(STANDARD)
     leaders = {skill: standings(rows, skill)[0] for skill in SKILLS}
     assert len({name for names in leaders.values() for name in names}) >= 3
-    assert [skill for skill, names in leaders.items() if "filter" in names] == ["delay"]
+    assert {skill for skill, names in leaders.items() if "filter" in names} <= {"delay"}

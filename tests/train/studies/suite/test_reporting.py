@@ -72,7 +72,7 @@ def test_only_intervals_that_do_not_touch_are_called_clearly_behind():
 )
 def test_an_entrant_stands_beside_the_reference_of_its_tier(tier, beside):
     own, *others = comparing.with_reference([entrant("gru", tier, queue=[1])])
-    assert {other.entry.tier for other in others} == {beside} and len(others) >= 8
+    assert {other.entry.tier for other in others} == {beside} and len(others) >= 9
     labels = [row["label"] for row in comparing.compare([own, *others])]
     assert len(set(labels)) == len(labels) and labels[-1].startswith("gru (yours")
 
