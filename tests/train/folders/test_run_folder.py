@@ -5,6 +5,7 @@ import io
 import json
 import os
 import shutil
+from importlib import metadata
 
 import pytest
 import torch
@@ -28,7 +29,7 @@ def run(finished, tmp_path):
 
 def test_a_run_folder_holds_its_config_versions_metrics_checkpoints_and_plot(run):
     record = run.record()
-    assert record["format"] == 2 and record["versions"]["torch"] == torch.__version__
+    assert record["format"] == 2 and record["versions"]["torch"] == metadata.version("torch")
     assert record["config"]["gamma"] == 0.3 and record["target"] == {"difficulty": "expert"}
     assert [path.name for path in run.checkpoints()] == [
         "step-0000000000576.pt",
