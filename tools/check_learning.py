@@ -16,6 +16,7 @@ GOALS = (
     ("endless-transformer", "progress", 3),
     ("endless-gru", "progress", 2.9),  # its worst published seed has 2.98
     ("far-echo", "progress", 12),
+    ("far-blind", "progress", 12),
     ("far-mystery", "progress", 4),
 )
 AT_EVERY_DIFFICULTY = None, "endless"
