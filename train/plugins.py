@@ -1,15 +1,62 @@
 """Finding a built-in by name, or a user's own class as `module:Class`."""
 
+import functools
 import importlib
 import inspect
-from collections.abc import Mapping
+import itertools
+import re
+import sys
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from endless_hero.checks import UserError, suggest
 
+# What no import can reach, such as a class defined inside a function.
+_REGISTERED: dict[str, Callable[..., Any]] = {}
+
+
+def name_of(factory: Callable[..., Any]) -> str:
+    """`module:QualName`, which `find` resolves in this process wherever the class was defined."""
+    defined = getattr(factory, "func", factory)  # a functools.partial has no name
+    qualified = getattr(defined, "__qualname__", type(defined).__qualname__)
+    module, attribute = defined.__module__, re.sub(r"<locals>\.|[<>]", "", qualified)
+    name = f"{module}:{attribute}"
+    if _attribute(sys.modules.get(module), attribute) is factory:
+        return name
+    name += ".partial" if defined is not factory else ""
+    # Two classes that one function made share a qualified name.
+    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+    return next(name for name in names if _REGISTERED.setdefault(name, factory) is factory)
+
+
+def find(what: str, name: str, built_in: Mapping[str, Any]) -> Any:
+    if name.lower() in built_in:
+        return built_in[name.lower()]
+    if name in _REGISTERED:
+        return _REGISTERED[name]
+    module, _, attribute = name.partition(":")
+    if not attribute or not all(map(str.isidentifier, module.split("."))):
+        raise UserError(
+            f"unknown {what} {name!r}{suggest(name, built_in)}; "
+            f"choose from {', '.join(built_in)}, or give module:Class"
+        )
+    try:
+        factory = _attribute(importlib.import_module(module), attribute)
+    except ImportError as error:
+        raise UserError(f"cannot load the {what} {name}: {error}") from None
+    if not callable(factory):
+        raise UserError(f"cannot load the {what} {name}: {module} has no class {attribute}")
+    return factory
+
+
+def _attribute(module: Any, dotted: str) -> Any:
+    return functools.reduce(
+        lambda found, part: getattr(found, part, None), dotted.split("."), module
+    )
+
 
 def build(what: str, name: str, built_in: Mapping[str, Any], /, *args: Any, **kwargs: Any) -> Any:
-    factory = _find(what, name, built_in)
+    factory = find(what, name, built_in)
     signature = inspect.signature(factory)
     try:
         signature.bind(*args, **kwargs)
@@ -23,7 +70,7 @@ def default_arguments(
     what: str, name: str, built_in: Mapping[str, Any], skip: int = 0
 ) -> dict[str, Any]:
     """Those after the first `skip` that JSON gives back unchanged, so that a run can store them."""
-    factory = _find(what, name, built_in)
+    factory = find(what, name, built_in)
     named = list(inspect.signature(factory).parameters.values())[skip:]
     return {
         own.name: own.default
@@ -33,7 +80,7 @@ def default_arguments(
 
 
 def argument_names(what: str, name: str, built_in: Mapping[str, Any]) -> list[str]:
-    return list(inspect.signature(_find(what, name, built_in)).parameters)
+    return list(inspect.signature(find(what, name, built_in)).parameters)
 
 
 def _is_plain(value: Any) -> bool:
@@ -42,21 +89,3 @@ def _is_plain(value: Any) -> bool:
     if type(value) is list:
         return all(map(_is_plain, value))
     return value is None or type(value) in (bool, int, float, str)
-
-
-def _find(what: str, name: str, built_in: Mapping[str, Any]) -> Any:
-    if name.lower() in built_in:
-        return built_in[name.lower()]
-    module, _, attribute = name.partition(":")
-    if not attribute or not all(map(str.isidentifier, module.split("."))):
-        raise UserError(
-            f"unknown {what} {name!r}{suggest(name, built_in)}; "
-            f"choose from {', '.join(built_in)}, or give module:Class"
-        )
-    try:
-        factory = getattr(importlib.import_module(module), attribute, None)
-    except ImportError as error:
-        raise UserError(f"cannot load the {what} {name}: {error}") from None
-    if not callable(factory):
-        raise UserError(f"cannot load the {what} {name}: {module} has no class {attribute}")
-    return factory
