@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import gymnasium as gym
 import pytest
 
 from endless_hero.cli import main
@@ -52,6 +53,18 @@ def test_the_tutorials_core_is_sound():
     names = {}
     exec(blocks(ROOT / "docs" / "tutorial.md", "python")[0], names)
     assert check_core(names["Leaky"]) is None
+
+
+def test_repeating_the_card_at_the_stated_lag_wins_popgyms_task():
+    text = (ROOT / "docs" / "results.md").read_text(encoding="utf-8")
+    lag = int(re.search(r"RepeatPreviousHard[^.]*? (\d+) steps", text)[1])
+    env = gym.make("popgym:popgym-RepeatPreviousHard-v0")
+    suits, earned, ended = [0] * lag + [env.reset(seed=0)[0]], 0, False
+    while not ended:
+        suit, reward, ended, _, _ = env.step(suits[-1 - lag])
+        suits.append(suit)
+        earned += reward
+    assert earned == pytest.approx(1)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
