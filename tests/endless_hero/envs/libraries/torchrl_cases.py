@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 import torch
 from torchrl.collectors import Collector
+from torchrl.data.datasets import MinariExperienceReplay
 from torchrl.envs import GymEnv, GymWrapper
 
-import endless_hero  # noqa: F401
+from endless_hero.train import make_dataset
 
 # A fixed song, since TorchRL's own trial resets move a seeded stream on.
 SETTINGS = {"obs_type": "vector", "song_seed": 4, "song_rows": 3, "difficulty": "expert"}
@@ -75,3 +76,26 @@ def test_having_it_loaded_changes_nobody_elses_info():
 def test_it_refuses_next_step_autoreset():
     with pytest.raises(RuntimeError, match="SAME_STEP or DISABLED"):
         GymWrapper(gym.make_vec("Hero-v0", 2, obs_type="vector"))
+
+
+@pytest.mark.parametrize("copy", [True, False])
+def test_it_keeps_each_steps_observation_only_if_the_env_copies(copy):
+    envs = gym.make_vec("Hero-v0", 2, autoreset_mode="disabled", copy=copy, **SETTINGS)
+    first, *_, last = GymWrapper(envs).rollout(10)["next", "observation"].unbind(1)
+    assert torch.equal(first, last) != copy
+
+
+def test_it_loads_a_dataset_only_if_its_actions_are_discrete(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "minari"))
+
+    def stored_and_loaded(action_type):
+        arguments = {"action_type": action_type}
+        made = make_dataset("oracle", episodes=2, options={"song_rows": 3}, env_args=arguments)
+        local = {"download": False, "load_from_local_minari": True, "root": tmp_path / "torchrl"}
+        return made["steps"], len(MinariExperienceReplay(made["dataset"], 4, **local))
+
+    stored, loaded = stored_and_loaded("discrete")
+    assert loaded == stored
+    for action_type in ("multi_discrete", "multi_binary"):
+        with pytest.raises(NotImplementedError):
+            stored_and_loaded(action_type)
