@@ -12,7 +12,6 @@ from pathlib import Path
 import endless_hero
 from endless_hero.checks import UserError
 from endless_hero.cli.arguments import Parser
-from endless_hero.cli.wandb_flags import as_our_flags
 
 # A command is a module here with add_arguments(parser), run(args) -> result, and show(result).
 # It may also have a NAME other than the module's, and exit_code(result).
@@ -44,8 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     from endless_hero.train.errors import TrainingFailed
 
     try:
-        words = list(sys.argv[1:] if argv is None else argv)
-        args = make_parser().parse_args(as_our_flags(words) if "train" in words[:1] else words)
+        args = make_parser().parse_args(argv)
         command = COMMANDS[args.command]
         with _output_kept_clear(), _working_folder_importable():
             result = command.run(args)

@@ -1,8 +1,11 @@
 """Flags that several commands share, and their help."""
 
 import argparse
+import ast
 import contextlib
 import json
+import re
+import sys
 import textwrap
 import tomllib
 from collections.abc import Mapping
@@ -12,6 +15,7 @@ from endless_hero.checks import UserError
 from endless_hero.options import IMPLIED, OBS_TYPES, OPTIONS
 
 PLAYER_ARGS_HELP = "For a run, sample=true or device=cuda; for reader, memory_steps=N."
+_KEY_AND_VALUE = re.compile(r"--([\w-]+)(?:\.([^=]+))?=(.*)", re.DOTALL)
 
 
 class Parser(argparse.ArgumentParser):
@@ -20,6 +24,30 @@ class Parser(argparse.ArgumentParser):
         super().__init__(
             allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **kwargs
         )
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        words = sys.argv[1:] if args is None else args
+        flags = [flag for word in words for flag in self._as_flags(word)]
+        return super().parse_known_args(flags, namespace)
+
+    def _as_flags(self, word: str) -> list[str]:
+        """Any argument may be written as wandb's agent does: `--gif=False`, `--options.bpm=90`."""
+        if not (match := _KEY_AND_VALUE.fullmatch(word)):
+            return [word]
+        name, inner_key, text = match[1].replace("-", "_"), match[2], match[3]
+        action, value = {action.dest: action for action in self._actions}.get(name), _literal(text)
+        if name == "_wandb":  # the agent's bookkeeping, which it passes when it restarts a run
+            return []
+        if isinstance(action, _AddPairs) and (inner_key or isinstance(value, dict)):
+            pairs = {inner_key: value} if inner_key else value
+            return [f"{action.option_strings[0]}={key}={_as_text(pairs[key])}" for key in pairs]
+        if not action or inner_key:
+            return [word]
+        if value is None and name != "curriculum":  # where None is a name
+            return []
+        if action.nargs == 0 and value in (True, False):
+            return [flag for flag in action.option_strings if flag.startswith("--no-") != value]
+        return [f"{action.option_strings[0]}={text}" if action.option_strings else text]
 
     def format_help(self) -> str:
         """Only now, since listing the cores and the learners loads torch."""
@@ -31,6 +59,17 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise UserError(f"{message} (see {self.prog} --help)")
+
+
+def _literal(text: str) -> Any:
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError):
+        return {"true": True, "false": False}.get(text, text)
+
+
+def _as_text(value: Any) -> str:
+    return "none" if value is None else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def parse_value(text: str) -> Any:
@@ -55,12 +94,17 @@ def parse_value(text: str) -> Any:
 
 class _AddPairs(argparse.Action):
     def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
-        table = dict(getattr(namespace, self.dest) or {})
+        table = getattr(namespace, self.dest) or {}
         for pair in values:
             key, equals, value = pair.partition("=")
             if not equals:
                 raise UserError(f"{flag} takes KEY=VALUE, not {pair!r}")
-            table[key.strip().replace("-", "_")] = parse_value(value)
+            *outer_keys, last_key = key.strip().replace("-", "_").split(".")
+            inner = table
+            for outer_key in outer_keys:
+                if not isinstance(inner := inner.setdefault(outer_key, {}), dict):
+                    raise UserError(f"{flag} cannot set {key}, as {outer_key} is not a table")
+            inner[last_key] = parse_value(value)
         setattr(namespace, self.dest, table)
 
 

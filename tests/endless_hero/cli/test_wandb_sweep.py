@@ -8,17 +8,13 @@ import pytest
 import yaml
 from processes import start_command
 from wandb.sdk.launch.sweeps.utils import create_sweep_command, create_sweep_command_args
-from wandb.sdk.lib.config_util import save_config_file_from_dict
 from wandb_files import wandb_runs
 
 from endless_hero.cli import make_parser
-from endless_hero.cli.wandb_flags import as_our_flags
 from endless_hero.train import TrainConfig
 from endless_hero.train.folders.run_folder import RunFolder
 
 SWEEP = Path(__file__).parents[3] / "examples" / "sweeps" / "wandb.yaml"
-MACROS = ["args", "args_no_equals", "args_no_hyphens", "args_no_boolean_flags", "args_json"]
-MACROS += ["args_json_file", "args_append_hydra", "args_override_hydra"]
 PARSER = make_parser()
 
 
@@ -26,24 +22,8 @@ def agent_flags(values):
     return create_sweep_command_args({"args": {k: {"value": v} for k, v in values.items()}})["args"]
 
 
-@pytest.fixture(params=MACROS)
-def parse_as_agent(request, tmp_path, monkeypatch):
-    """What `train blind-gru ${MACRO}` is given for some values, with the files the agent writes."""
-
-    def parse(values, source=("blind-gru",)):
-        given = {name: {"value": value} for name, value in values.items()}
-        save_config_file_from_dict(str(tmp_path / "config.yaml"), given)
-        monkeypatch.setenv("WANDB_SWEEP_PARAM_PATH", str(tmp_path / "config.yaml"))
-        macros = create_sweep_command_args({"args": given})
-        (tmp_path / "config.json").write_text(macros["args_json"][0])
-        macros["args_json_file"] = [str(tmp_path / "config.json")]
-        return vars(PARSER.parse_args(as_our_flags(["train", *source, *macros[request.param]])))
-
-    return parse
-
-
-def test_every_macro_of_the_agent_is_tried():
-    assert {*create_sweep_command_args({"args": {}})} - {"args_dict"} <= {*MACROS}
+def parse_as_agent(values, source=("blind-gru",)):
+    return vars(PARSER.parse_args(["train", *source, *agent_flags(values)]))
 
 
 @pytest.mark.parametrize(
@@ -57,12 +37,12 @@ def test_every_macro_of_the_agent_is_tried():
         {"run_dir": "runs/a b", "auto_resume": True, "resume": False},
     ],
 )
-def test_values_arrive_as_they_were_drawn(values, parse_as_agent):
+def test_values_arrive_as_they_were_drawn(values):
     parsed = parse_as_agent(values)
     assert {name: parsed[name] for name in values} == values and parsed["source"] == "blind-gru"
 
 
-def test_dotted_names_fill_tables_at_any_depth(parse_as_agent):
+def test_dotted_names_fill_tables_at_any_depth():
     options = {"reveal": True, "can_fail": False, "mode": "echo", "reward_wrong": -2, "bpm": None}
     values = {f"options.{name}": value for name, value in options.items()}
     values |= {"interim_tasks.far.hidden_steps": 9, "interim_tasks.far.lanes": 2}
@@ -71,11 +51,11 @@ def test_dotted_names_fill_tables_at_any_depth(parse_as_agent):
     assert parsed["interim_tasks"] == {"far": {"hidden_steps": 9, "lanes": 2}}
 
 
-def test_a_sweep_may_choose_the_preset(parse_as_agent):
+def test_a_sweep_may_choose_the_preset():
     assert parse_as_agent({"seed": 3, "source": "echo"}, source=())["source"] == "echo"
 
 
-def test_a_restarted_run_is_given_its_whole_config_and_wandbs_own_key(parse_as_agent):
+def test_a_restarted_run_is_given_its_whole_config_and_wandbs_own_key():
     config = dataclasses.asdict(TrainConfig())
     parsed = parse_as_agent(config | {"_wandb": {"cli_version": "0.32.0", "t": {"1": [1, 5]}}})
     assert {name: parsed[name] for name in config} == {
@@ -83,21 +63,24 @@ def test_a_restarted_run_is_given_its_whole_config_and_wandbs_own_key(parse_as_a
     }
 
 
-def test_a_misspelt_name_is_refused(parse_as_agent):
+def test_a_misspelt_name_is_refused():
     with pytest.raises(ValueError, match=r"unrecognized .*learnin_rate"):
         parse_as_agent({"learnin_rate": 0.1})
 
 
+def test_the_agents_form_mixes_with_our_own_and_the_later_wins():
+    command = "train --gif blind-gru --target=lanes=2 --option bpm=60 lanes=3 --options.bpm=90"
+    parsed = PARSER.parse_args([*command.split(), "--curriculum=None"])
+    assert (parsed.gif, parsed.source, parsed.curriculum) == (True, "blind-gru", "None")
+    assert (parsed.target, parsed.options) == ({"lanes": 2}, {"bpm": 90, "lanes": 3})
+
+
 @pytest.mark.parametrize(
-    "command",
-    [
-        "train --gif blind-gru --no-last-action --run-dir seed=3 --resume",
-        "train --curriculum-arg steps=5 seed=1 --target gamma=2 width=3 --option song=a.json",
-        "train --env CartPole-v1 --steps 1e6 --model-arg=width=3 main --json",
-    ],
+    "words", ["--gif=maybe", "--seed.x=1", "--options.a=1 --options.a.b=2", "seed=1 gif=False"]
 )
-def test_our_own_flags_mean_what_they_did(command):
-    assert PARSER.parse_args(as_our_flags(command.split())) == PARSER.parse_args(command.split())
+def test_what_fits_no_setting_is_refused(words):
+    with pytest.raises(ValueError, match=r"maybe|seed|not a table"):
+        PARSER.parse_args(["train", "blind-gru", *words.split()])
 
 
 def test_the_shipped_config_trains_and_logs_its_metric_under_the_agents_id(tmp_path, monkeypatch):
