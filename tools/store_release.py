@@ -4,6 +4,7 @@ Run it once for each release, with that release installed: python tools/store_re
 tests/released then checks that every later version opens them and gives the same results.
 """
 
+import contextlib
 import dataclasses
 import gzip
 import json
@@ -13,15 +14,19 @@ import shutil
 import signal
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 
 import endless_hero
-from endless_hero import replay
+from endless_hero import replay, suite
+from endless_hero.bots import Reader
 from endless_hero.play.settings import Settings
-from endless_hero.train import evaluate, generalize_runs, sweep, train
+from endless_hero.train import evaluate, generalize_runs, make_dataset, run_suite, sweep, train
+from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.folders.shipped import ShippedAgent
 from endless_hero.train.runs.trainer import Trainer
 from endless_hero.train.studies.balance import balance
 
@@ -57,7 +62,17 @@ RUNS = {
     "rainbow": {"algo": "rainbow", "algo_args": Q_ARGS | {"atoms": 3}, "curriculum": "progress"},
     "duel": {"env": "DuelHero-v0", "env_args": {"opponents": ["eager", "reader"]}},
     "stopped": LADDER | {"env": "Endless-EchoHero-v0", "options": {"max_steps": 60}},
+    "paced": {"env": "BlindHero-v0", "curriculum": "paced", "target": {"hidden_steps": 8}},
+    "warm": {"env": "BlindHero-v0", "init_from": "runs/gru"},
+    "memory": {"source": "memory", "env": "EchoHero-v0"},
+    "a2c": {"algo": "a2c", "model": "mingru"},
+    "filter": {"env": "CueHero-v0", "model": "filter", "model_args": {"window": 4, "heads": 2}},
+    "tape": {"env": "EncoreHero-v0", "model": "tape", "model_args": {"cells": 4, "heads": 2}},
 }
+SUITE = {"model": "filter", "skills": ["delay"], "wandb": "disabled", "workers": 0}
+CLIMB_STOPPED_AT = 73_728  # near the end, so that little is left for the tests to train
+NEW_MODES = ["capo", "cue", "encore"]
+OPPONENTS = [{"player": "runs/gru", "sample": True}, "reader"]
 STOPPED_AT, EXTENDED_TO = 192, 512
 TOML_FILES = {
     "settings.toml": """format = 1
@@ -83,6 +98,19 @@ metric = "return"
 
 [train]
 preset = "settings.toml"
+""",
+    "stopped-sweep.toml": """format = 1
+metric = "return"
+
+[train]
+preset = "settings.toml"
+steps = 384
+rollout_steps = 16
+
+[arms.short]
+steps = 64
+
+[arms.long]
 """,
     "balance.toml": """format = 1
 versions = [{ name = "slow", bpm = 80 }, { name = "fast", bpm = 160 }]
@@ -112,6 +140,9 @@ def store_envs() -> dict[str, dict]:
         "batch": ("Hero-v0", 12, {"obs_type": "vector", "num_threads": 2}, every_mode),
         "song": ("Endless-BlindHero-v0", 2, small | {"copy": False}, {"song": made_up_song()}),
         "duel": ("DuelBlindHero-v0", 2, {"obs_type": "vector"}, {}),
+        "new-modes": ("Hero-v0", 6, {"obs_type": "vector"}, every_mode | {"mode": NEW_MODES}),
+        "duel-with-a-run": ("DuelHero-v0", 2, {"obs_type": "vector", "opponents": OPPONENTS}, {}),
+        "fixed-info": ("EchoHero-v0", None, small | {"fixed_info": True, "lanes": [3, 4]}, {}),
         "paper": ("GymHero-v0", None, {"obs_type": "vector"}, {"can_fail": False}),
     }
     Path("envs").mkdir()
@@ -127,34 +158,41 @@ def store_envs() -> dict[str, dict]:
     return expected
 
 
-def train_until_stopped(path: Path, settings: dict) -> None:
+@contextlib.contextmanager
+def stopped_at(step: int) -> Iterator[None]:
+    """Send SIGTERM when a run in this process gets that far."""
     iterate = Trainer.iterate
 
     def iterate_and_stop(trainer: Trainer) -> dict:
         row = iterate(trainer)
-        if row["step"] == STOPPED_AT:
+        if row["step"] == step:
             signal.raise_signal(signal.SIGTERM)
         return row
 
     Trainer.iterate = iterate_and_stop
     try:
-        train(run_dir=path, **settings)
+        yield
     except KeyboardInterrupt:
         pass
+    else:
+        raise RuntimeError(f"nothing was stopped at step {step}")
     finally:
         Trainer.iterate = iterate
 
 
+@contextlib.contextmanager
+def copy_of(path: str | Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(shutil.copytree(path, Path(folder, Path(path).name)))
+
+
 def store_runs() -> dict[str, dict]:
     expected = {}
-    for name, own in RUNS.items():
+    for name, settings in RUNS.items():
         path = Path("runs", name)
-        if name == "stopped":
-            train_until_stopped(path, SMALL | own)
-        else:
-            train(run_dir=path, **SMALL | own)
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(shutil.copytree(path, Path(folder, name)))
+        with stopped_at(STOPPED_AT) if name == "stopped" else contextlib.nullcontext():
+            train(run_dir=path, **SMALL | settings)
+        with copy_of(path) as copy:
             train(run_dir=copy, resume=True, steps=EXTENDED_TO)
             rows = (copy / "metrics.jsonl").read_text(encoding="utf-8").splitlines()
         stored_rows = len((path / "metrics.jsonl").read_text(encoding="utf-8").splitlines())
@@ -164,6 +202,53 @@ def store_runs() -> dict[str, dict]:
             "next_rows": [json.loads(row) for row in rows[stored_rows:]],
         }
     return expected
+
+
+def store_stopped_sweep() -> list[dict]:
+    """One trial has ended, and the other is half-way."""
+    with stopped_at(STOPPED_AT):
+        sweep("stopped-sweep.toml", "stopped-sweep", workers=0)
+    with copy_of("stopped-sweep") as copy:
+        return sweep("stopped-sweep.toml", copy, workers=0)["rows"]
+
+
+def store_suites() -> dict:
+    """One seed has ended, with its twin, and another is part-way. A bot has a folder to itself."""
+    ended = run_suite(**SUITE, seeds=[101], directory="suite")
+    with stopped_at(CLIMB_STOPPED_AT):
+        run_suite(**SUITE, seeds=[101, 102], directory="suite")
+    with copy_of("suite") as copy:
+        resumed = run_suite(**SUITE, seeds=[101, 102], directory=copy)
+        curves = [
+            [row["curriculum/reach"] for row in RunFolder(path.parent).metrics()]
+            for path in sorted(copy.glob("trials/*/run.json"))
+        ]
+    scored = suite.score(
+        make_policy=lambda envs: Reader(envs, memory_steps=4),
+        skills=["queue"],
+        directory="suite-scored",
+        name="a reader",
+    )
+    return {
+        "arguments": SUITE,
+        "ended": ended["skills"]["delay"]["reach"],
+        "resumed": resumed["skills"]["delay"]["reach"],
+        "reach_curves": sorted(curves),
+        "scored": scored["skills"]["queue"]["reach"],
+    }
+
+
+def store_agent() -> dict:
+    card = {"commands": [], "figure": "accuracy", "episodes": 4, "scores": {}}
+    ShippedAgent("agent").store(RunFolder("runs/gru"), card)
+    return evaluate("agent", episodes=4)["means"]
+
+
+def store_dataset() -> int:
+    short = {"options": {"song_rows": 2}, "episodes": 1, "mistakes": 0.1}
+    return make_dataset("reader", "BlindHero-v0", name="a-v0", directory="datasets", **short)[
+        "steps"
+    ]
 
 
 def store_the_rest() -> dict:
@@ -184,9 +269,15 @@ def store_the_rest() -> dict:
 if __name__ == "__main__":
     Path(sys.argv[1]).mkdir(parents=True)
     os.chdir(sys.argv[1])
-    results = {"envs": store_envs(), "runs": store_runs(), **store_the_rest()}
+    results = {"runs": store_runs(), "envs": store_envs(), **store_the_rest()}
+    results |= {
+        "stopped_sweep_rows": store_stopped_sweep(),
+        "suite": store_suites(),
+        "agent": store_agent(),
+        "dataset_steps": store_dataset(),
+    }
     Path("expected.json").write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
     # Pictures and reports are made afresh, and nothing reads them back.
-    for pattern in ("*.png", ".lock", "*.md", "*.csv"):
+    for pattern in ("*.png", ".lock", "*.md", "*.csv", "*.pdf", "*.tex", "*.html"):
         for made_afresh in Path().rglob(pattern):
             made_afresh.unlink()

@@ -7,6 +7,7 @@ import pickle
 from pathlib import Path
 
 import gymnasium as gym
+import minari
 import numpy as np
 import pytest
 from trajectories import fingerprint
@@ -14,20 +15,39 @@ from trajectories import fingerprint
 from endless_hero import replay
 from endless_hero.models.agent import Agent
 from endless_hero.play.settings import load_settings
-from endless_hero.train import evaluate, generalize_runs, report, sweep, train
+from endless_hero.train import (
+    evaluate,
+    generalize_runs,
+    report,
+    report_suites,
+    run_suite,
+    sweep,
+    train,
+)
 from endless_hero.train.config import make_config
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.studies.balance import balance
-
-ENVS = ["single", "batch", "song", "duel", "paper"]
-RUNS = ["gru", "transformer", "lstm-pixels", "dqn", "rainbow", "duel", "stopped"]
 
 
 def contents(folder, pattern="[!.]*"):
     return {path: path.read_bytes() for path in Path(folder).rglob(pattern) if path.is_file()}
 
 
-@pytest.mark.parametrize("name", ENVS)
+def metrics(folder):
+    return list(map(json.loads, Path(folder, "metrics.jsonl").read_bytes().splitlines()))
+
+
+def reported_reaches(folder, skill):
+    (entrant,) = (row for row in report_suites([folder])["entrants"] if not row["reference"])
+    return entrant["skills"][skill]["reach"]
+
+
+def assert_same_rows(rows, theirs):
+    """Later releases may add keys."""
+    assert [{key: row[key] for key in theirs[0]} for row in rows] == theirs
+
+
+@pytest.mark.stored("envs")
 def test_a_pickled_env_plays_on(name, expected):
     env = pickle.loads(gzip.decompress(Path(f"envs/{name}.pickle.gz").read_bytes()))
     assert fingerprint(env, steps=400) == expected["envs"][name]["sequel"]
@@ -44,7 +64,7 @@ def test_a_run_that_was_pickled_as_a_duels_opponent_plays_on():
     assert presses == 9_315
 
 
-@pytest.mark.parametrize("name", ENVS)
+@pytest.mark.stored("envs")
 def test_an_env_plays_on_from_a_state(name, expected):
     env_id, count, arguments, sequel = expected["envs"][name].values()
     env = gym.make_vec(env_id, count, **arguments) if count else gym.make(env_id, **arguments)
@@ -53,7 +73,7 @@ def test_an_env_plays_on_from_a_state(name, expected):
     assert fingerprint(env, steps=400) == sequel
 
 
-@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.stored("runs")
 def test_a_run_scores_as_it_did_and_is_left_unchanged(name, expected):
     path, scores, before = f"runs/{name}", expected["runs"][name], contents("runs")
     assert evaluate(path, episodes=4)["means"] == scores["likeliest"]
@@ -61,19 +81,19 @@ def test_a_run_scores_as_it_did_and_is_left_unchanged(name, expected):
     assert contents("runs") == before
 
 
-@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.stored("runs")
 def test_a_run_resumes_as_its_release_would_have(name, expected):
-    folder, next_rows = RunFolder(f"runs/{name}"), expected["runs"][name]["next_rows"]
-    stored_rows = folder.metrics()
-    train(run_dir=folder.path, resume=True, steps=next_rows[-1]["step"])
-    rows = folder.metrics()
+    folder, next_rows = f"runs/{name}", expected["runs"][name]["next_rows"]
+    stored_rows = metrics(folder)
+    train(run_dir=folder, resume=True, steps=next_rows[-1]["step"])
+    rows = metrics(folder)
     assert rows[: len(stored_rows)] == stored_rows
     for row, theirs in zip(rows[len(stored_rows) :], next_rows, strict=True):
         theirs = {key: value for key, value in theirs.items() if not key.startswith("time/")}
         assert {key: row[key] for key in theirs} == pytest.approx(theirs, rel=1e-3, abs=1e-5)
 
 
-@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.stored("runs")
 def test_a_run_takes_none_of_todays_defaults(name, expected):
     """A new setting or argument needs a migration that gives old runs their value."""
     config = RunFolder(f"runs/{name}").record()["config"]
@@ -81,25 +101,70 @@ def test_a_run_takes_none_of_todays_defaults(name, expected):
 
 
 def test_a_folder_of_runs_is_reported(expected):
-    assert report("runs")["finished"] == len(RUNS) - 1
+    assert report("runs")["finished"] == len(expected["runs"]) - 1
 
 
-def test_a_settings_file_trains_what_it_did(expected, monkeypatch):
-    # At this file's width of 8, the release gave the policy's head to Muon, which was a fault.
-    monkeypatch.setattr(Agent, "heads_and_noise", lambda agent: [])
+def test_a_settings_file_trains_what_it_did(expected, monkeypatch, request):
+    if "0.1.0" in request.node.name:  # at this width, it gave the policy's head to Muon by mistake
+        monkeypatch.setattr(Agent, "heads_and_noise", lambda agent: [])
     trials = json.loads(Path("sweep/sweep.json").read_bytes())["trials"]
-    stored = RunFolder(Path("sweep/trials", trials[0]["id"]))
+    stored = Path("sweep/trials", trials[0]["id"])
     train("settings.toml", run_dir="again")
-    assert RunFolder("again").metrics()[-1]["learner/value_loss"] == pytest.approx(
-        stored.metrics()[-1]["learner/value_loss"], rel=1e-3
+    assert metrics("again")[-1]["learner/value_loss"] == pytest.approx(
+        metrics(stored)[-1]["learner/value_loss"], rel=1e-3
     )
 
 
 def test_a_sweep_is_reported_and_none_of_its_trials_runs_again(expected, capsys):
     before = contents("sweep/trials")
-    assert report("sweep")["rows"] == expected["sweep_rows"]
-    assert sweep("sweep.toml", "sweep")["rows"] == expected["sweep_rows"]
+    assert_same_rows(report("sweep")["rows"], expected["sweep_rows"])
+    assert_same_rows(sweep("sweep.toml", "sweep")["rows"], expected["sweep_rows"])
     assert "2 already done" in capsys.readouterr().err and contents("sweep/trials") == before
+
+
+@pytest.mark.stored("stopped_sweep_rows")
+def test_a_stopped_sweep_goes_on_from_its_checkpoint(expected):
+    before = {path: metrics(path) for path in Path("stopped-sweep/trials").iterdir()}
+    rows = sweep("stopped-sweep.toml", "stopped-sweep", workers=0)["rows"]
+    assert_same_rows(rows, expected["stopped_sweep_rows"])
+    assert set(Path("stopped-sweep/trials").iterdir()) == before.keys()
+    assert all(metrics(path)[: len(rows)] == rows for path, rows in before.items())
+
+
+@pytest.mark.stored("suite")
+def test_a_stopped_suite_is_reported_and_goes_on_from_its_checkpoint(expected):
+    theirs = expected["suite"]
+    before = {path: metrics(path) for path in Path("suite/trials").iterdir()}
+    assert reported_reaches("suite", "delay") == theirs["ended"]
+    resumed = run_suite(**theirs["arguments"], seeds=[101, 102], directory="suite")
+    assert resumed["skills"]["delay"]["reach"] == theirs["resumed"]
+    assert all(metrics(path)[: len(rows)] == rows for path, rows in before.items())
+    curves = [
+        [row["curriculum/reach"] for row in metrics(path)]
+        for path in Path("suite/trials").iterdir()
+    ]
+    assert sorted(curves) == theirs["reach_curves"]
+
+
+@pytest.mark.stored("suite")
+def test_a_scored_policy_is_reported(expected):
+    assert reported_reaches("suite-scored", "queue") == expected["suite"]["scored"]
+
+
+@pytest.mark.stored("agent")
+def test_a_shipped_agent_scores_as_it_did(expected):
+    assert evaluate("agent", episodes=4)["means"] == expected["agent"]
+
+
+@pytest.mark.stored("dataset_steps")
+def test_a_datasets_env_repeats_its_episode(expected):
+    dataset = minari.MinariDataset("datasets/a-v0/data")
+    (episode,), (about,) = dataset, dataset.storage.get_episode_metadata([0])
+    env = dataset.recover_environment()
+    observations = [env.reset(seed=int(about["seed"]), options=about.get("options"))[0]]
+    observations += [env.step(action)[0] for action in episode.actions]
+    assert len(episode) == expected["dataset_steps"]
+    assert np.array_equal(observations, episode.observations)
 
 
 def test_a_balance_test_keeps_its_agents_and_finds_no_drift(expected):
