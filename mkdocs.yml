@@ -40,31 +40,30 @@ plugins:
 
 nav:
   - Home: index.md
-  - Tutorial: tutorial.md
-  - The memory suite: suite.md
-  - The game:
-      - Modes: modes.md
+  - A first day:
+      - Tutorial: tutorial.md
       - Environments: environment.md
+      - Modes: modes.md
+      - Training: training.md
+      - Curricula: curricula.md
+      - The memory suite: suite.md
+      - Extending: extending.md
+  - Results: results.md
+  - Reference:
+      - Python API: api.md
+      - Glossary: glossary.md
+      - Architecture: architecture.md
+      - Changelog: changelog.md
+  - More features:
+      - Evaluation: evaluation.md
+      - Trained agents: agents.md
+      - Sweeps: sweeps.md
+      - Speed: speed.md
+      - Other libraries: libraries.md
+      - Datasets: datasets.md
       - Looks: looks.md
       - Songs: songs.md
       - Playing by hand: play.md
       - Duels: duels.md
-      - Gym Hero: gym-hero.md
-  - Learning:
-      - Training: training.md
-      - Curricula: curricula.md
-      - Evaluation: evaluation.md
-      - Trained agents: agents.md
-      - Sweeps: sweeps.md
       - Balance: balance.md
-      - Datasets: datasets.md
-      - Other libraries: libraries.md
-      - Extending: extending.md
-  - Measurements:
-      - Results: results.md
-      - Speed: speed.md
-  - Reference:
-      - Glossary: glossary.md
-      - Python API: api.md
-      - Architecture: architecture.md
-      - Changelog: changelog.md
+      - Gym Hero: gym-hero.md

@@ -1,4 +1,18 @@
-"""Guessing floors: the most that a player with no memory can score. docs/modes.md derives them."""
+"""Guessing floors: the most that a player with no memory can score.
+
+Each mode computes its own. With n lanes and C possible chords:
+
+- Blind at easy: strike green, then red after a mistake, then yellow after another. A note costs 0,
+  1 or 2 wrong strikes and a rest costs 3, so the accuracy is 0.9 / (0.9 + 0.3 + 0.6 + 0.3) = 3/7.
+  `best_probe` searches all such rules. The rock meter can only lower the result.
+- Echo: always playing one chord repeats the lucky guesses in every round. That gets through r rows
+  with chance C^-r, and in endless play these chances sum to 1 / (C - 1).
+- Mystery: a riff of L rows allows (n - 1) L (L + 1) / 2 + L guesses, and success is L right ones in
+  a row. In endless play, with k rows found and j lanes ruled out, one more row is found with chance
+  S(j) = 1/n + (n - 1 - j)/n x n^-k x S(j + 1).
+- Questions: a share s of right answers gives the accuracy s / (2 - s), and s is 1/n except under
+  capo's swaps. There it comes from the exact chances of all n! orders.
+"""
 
 from typing import Any
 

@@ -11,7 +11,7 @@ from endless_hero.checks import settings_of
 from endless_hero.cli.arguments import default_text
 from endless_hero.curricula import SCHEDULERS
 from endless_hero.floors import guessing_floor
-from endless_hero.looks import CHANGES, LOOKS
+from endless_hero.looks import CHANGES, LEVELS
 from endless_hero.models import CORES
 from endless_hero.options import DIFFICULTIES, IMPLIED, OPTIONS
 from endless_hero.suite import reference
@@ -56,17 +56,26 @@ def core_arguments(core: type) -> str:
     return ", ".join(f"`{own.name}` ({str(own.default).lower()})" for own in arguments)
 
 
-def floors_table(mode: str, *figures: tuple[str, bool]) -> str:
-    def row(name: str, endless: bool) -> list[str]:
-        floors = (
-            guessing_floor(mode=mode, endless=endless, difficulty=own)[name] for own in DIFFICULTIES
-        )
-        return [
-            f"{'endless' if endless else 'standard'} `{name}`",
-            *(f"{floor:.3g}" for floor in floors),
-        ]
+def floors_table() -> str:
+    riff = ("success", False), ("progress", False), ("progress", True)
+    figures = {
+        "blind": [("accuracy", False)],
+        "echo": [("accuracy", False), *riff],
+        "mystery": riff,
+        "encore": [("success", False), ("progress", True)],
+        "cue": [("accuracy", False), *riff],
+        "capo": [("accuracy", False), *riff],
+    }
 
-    return table(("floor", *DIFFICULTIES), (row(*figure) for figure in figures))
+    def row(mode: str, figure: str, endless: bool) -> list[str]:
+        floors = (
+            guessing_floor(mode=mode, endless=endless, difficulty=level) for level in DIFFICULTIES
+        )
+        game = f"endless {mode}" if endless else mode
+        return [f"{game} `{figure}`", *(f"{floor[figure]:.3g}" for floor in floors)]
+
+    rows = (row(mode, *figure) for mode in figures for figure in figures[mode])
+    return table(("floor", *DIFFICULTIES), rows)
 
 
 def agents_table() -> str:
@@ -85,23 +94,13 @@ def agents_table() -> str:
     return table(header, (row(name, ShippedAgent(path)) for name, path in agents().items()))
 
 
-def agents_commands() -> str:
-    lines = (
-        "\n".join([f"# {name}", *ShippedAgent(path).card()["commands"]])
-        for name, path in agents().items()
-    )
-    return "```sh\n" + "\n".join(lines) + "\n```\n"
-
-
 def suite_table(make: Callable[..., Any], tier: str) -> str:
     entrants = [entrant for entrant in reference() if entrant.entry.tier == tier]
     return markdown_table(*make(compare(entrants))) if entrants else ""
 
 
-RIFF_FIGURES = ("success", False), ("progress", False), ("progress", True)
 TABLES = {
     "agents": agents_table(),
-    "agents_commands": agents_commands(),
     "options": settings_table(OPTIONS),
     "settings": settings_table(SETTINGS),
     "defaults": table(
@@ -136,24 +135,17 @@ TABLES = {
         ("kind", "changes"),
         ((kind, ", ".join(f"`{name}`" for name in names)) for kind, names in CHANGES.items()),
     ),
-    "looks": table(
-        ("level", "`visuals`", "kinds changed"),
-        ((look.level, f"`{name}`", ", ".join(look.kinds)) for name, look in LOOKS.items()),
+    "looks": "".join(
+        f"- **Level {level}:** {', '.join(f'`{name}`' for name in LEVELS[level])}\n"
+        for level in (2, 3, 4)
     ),
-    "blind_floors": floors_table("blind", ("accuracy", False)),
-    "echo_floors": floors_table("echo", *RIFF_FIGURES, ("accuracy", False)),
-    "encore_floors": floors_table("encore", ("success", False), ("progress", True)),
-    **{
-        f"{mode}_floors": floors_table(mode, *RIFF_FIGURES, ("accuracy", False))
-        for mode in ("cue", "capo")
-    },
+    "floors": floors_table(),
     "suite_skills": table(*suite_tables.skills_table()),
     "suite_standard": suite_table(suite_tables.reach_table, "standard"),
     "suite_medians": suite_table(suite_tables.terminal_table, "standard"),
     "suite_standings": suite_table(suite_tables.standings_table, "standard"),
     "suite_cost": suite_table(suite_tables.cost_table, "standard"),
     "suite_quick": suite_table(suite_tables.terminal_table, "quick"),
-    "mystery_floors": floors_table("mystery", *RIFF_FIGURES),
 }
 
 if __name__ == "__main__":
