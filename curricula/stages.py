@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from endless_hero.checks import Number, Table, UserError, check
+from endless_hero.checks import Number, Table, UserError, check, plain
 from endless_hero.options import DIFFICULTIES
 
 Stages = Sequence[Mapping[str, Any]]
@@ -25,7 +25,7 @@ def range_values(ranges: Ranges) -> dict[str, list[Any]]:
     """The values of each `[from, to]` or `[from, to, step]`, in order. `to` is the target's."""
     if not check("ranges", ranges, Table()):
         raise UserError("ranges must name at least one option")
-    return {name: _values(f"ranges.{name}", bounds) for name, bounds in ranges.items()}
+    return {name: _values(f"ranges.{name}", bounds) for name, bounds in plain(ranges).items()}
 
 
 def _values(key: str, bounds: Any) -> list[Any]:
@@ -94,7 +94,7 @@ def combinations(values: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
 def _listed(stages: Stages | None, ranges: Ranges | None) -> list[dict[str, Any]]:
     if ranges is not None:
         raise UserError("give stages or ranges, not both")
-    stages = EASY_TO_EXPERT if stages is None else stages
+    stages = EASY_TO_EXPERT if stages is None else plain(stages)
     if not isinstance(stages, list | tuple) or not 0 < len(stages) <= MAX_TASKS:
         raise UserError(
             f"stages must be a list of one or more tables of reset options, {MAX_TASKS:,} at most"
@@ -109,13 +109,7 @@ def _listed(stages: Stages | None, ranges: Ranges | None) -> list[dict[str, Any]
 
 def task_key(options: Mapping[str, Any]) -> str:
     """The same for equal options, also once they have been through JSON."""
-    return json.dumps(dict(options), sort_keys=True, default=_plain)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, range):
-        return list(value)
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    return json.dumps(plain(options), sort_keys=True, default=str)
 
 
 def number_tasks(tasks: Stages) -> dict[str, int]:

@@ -22,11 +22,34 @@ class UnknownKeyword(UserError, TypeError):
 
 # Control codes, line separators, changes of writing direction, and undecodable bytes of a path.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_RANGE = 10**6
 
 
 def printable(text: str) -> str:
     """Text from a file or its name, with nothing left that a terminal would act on."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def plain(value: Any) -> Any:
+    """With Python's own dicts, lists and numbers, at any depth, for those of Hydra, NumPy or torch.
+
+    A tuple stays one, and any other object is left as it is.
+    """
+    if value is None or type(value) in (bool, int, float, str):
+        return value
+    if isinstance(value, Mapping):
+        return {plain(key): plain(item) for key, item in value.items()}
+    if isinstance(value, np.floating):  # `tolist` leaves a long double as it is
+        return float(value)
+    if hasattr(type(value), "tolist"):
+        return plain(value.tolist())
+    if isinstance(value, range) and value[_LONGEST_RANGE:]:  # left for its check to refuse
+        return value
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
+        return (tuple if isinstance(value, tuple) else list)(map(plain, value))
+    if isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else float(value)
+    return value
 
 
 class Kind(Protocol):
@@ -62,9 +85,7 @@ class Number:
 
     def accept(self, value: Any) -> float | None:
         number = isinstance(value, Real) and not isinstance(value, bool)
-        # numpy would round the bounds to the value's type, and in float16 a million is infinity.
-        plain = value.item() if isinstance(value, np.generic) else value
-        return float(plain) if number and self.low <= plain <= self.high else None
+        return float(value) if number and self.low <= plain(value) <= self.high else None
 
     def __str__(self) -> str:
         return f"a number from {self.low:,} to {self.high:,}"
@@ -107,7 +128,7 @@ class Table:
 
 def check(name: str, value: Any, kind: Kind) -> Any:
     """Return the value in its plain form, or raise an error that says what is allowed."""
-    accepted = kind.accept(value)
+    accepted = kind.accept(plain(value))
     if accepted is None:
         hint = suggest(value, kind.names) if isinstance(kind, Choice) else ""
         raise UserError(f"{name} must be {kind}, not {reprlib.repr(value)}{hint}")

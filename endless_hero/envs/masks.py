@@ -1,5 +1,6 @@
 """Choosing some of a batch's games."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ def options_by_game(options: Any, mask: Any, count: int) -> dict[int, Any]:
     games = (
         range(count) if mask is None else np.flatnonzero(check_mask("mask", mask, count)).tolist()
     )
-    if not isinstance(options, list | tuple):
+    if not isinstance(options, Sequence | np.ndarray) or isinstance(options, str):
         return dict.fromkeys(games, options)
     if len(options) != count:
         raise UserError(

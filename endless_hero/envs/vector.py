@@ -12,7 +12,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from endless_hero.checks import Choice, Flag, UserError, check, check_keywords
+from endless_hero.checks import Choice, Flag, UserError, check, check_keywords, plain
 from endless_hero.envs import callers, spaces
 from endless_hero.envs.fixed_info import FixedInfo
 from endless_hero.envs.info import BatchReport, ReportSupply
@@ -240,7 +240,7 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         return self.batch.buffer.handed_out if self.batch.buffer else observations
 
     def _seeds(self, seed: Any) -> Sequence[int | None]:
-        if not isinstance(seed, list | tuple | range) and getattr(seed, "ndim", 0) == 0:
+        if not isinstance(seed := plain(seed), list | tuple | range):
             first = check_seed(seed)
             return [None] * self.num_envs if first is None else range(first, first + self.num_envs)
         if len(seed) != self.num_envs:

@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from endless_hero.checks import (
     Choice,
     Flag,
@@ -21,6 +19,7 @@ from endless_hero.checks import (
     Whole,
     check,
     check_name,
+    plain,
     setting,
     settings_of,
 )
@@ -192,10 +191,8 @@ def check_options(options: Any) -> dict[str, Any]:
 
 
 def _check_value(name: str, value: Any) -> Any:
-    kind = OPTIONS[name]["kind"]
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value.item()
-    if not isinstance(value, list | tuple | range | np.ndarray):
+    kind, value = OPTIONS[name]["kind"], plain(value)
+    if not isinstance(value, list | tuple | range):
         return check(name, value, kind)
     if not 0 < len(value[: MAX_LIST_LENGTH + 1]) <= MAX_LIST_LENGTH:
         raise UserError(f"a list for {name} must hold 1 to {MAX_LIST_LENGTH:,} values, each {kind}")

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from endless_hero.checks import UserError, Whole, check
+from endless_hero.checks import UserError, Whole, check, plain
 from endless_hero.engine import episodes
 from endless_hero.engine.draw import painters, palette
 from endless_hero.engine.draw.look_art import Costume, costume
@@ -64,9 +64,8 @@ PICKLE = Format(_pickle_columns)
 
 
 def check_seed(seed: Any) -> int | None:
-    if isinstance(seed, np.ndarray) and seed.ndim == 0:
-        seed = seed.item()
-    if seed is not None and (not isinstance(seed, int | np.integer) or seed < 0):
+    seed = plain(seed)
+    if seed is not None and (not isinstance(seed, int) or seed < 0):
         raise UserError(f"seed must be a whole number, 0 or more, not {seed!r}")
     return None if seed is None else int(seed)
 

@@ -32,7 +32,8 @@ class PoolArena(Arena):
         num_threads: int = 1,
     ) -> None:
         space = spaces.make_observation_space(own_spaces["obs_type"], own_spaces["obs_size"])
-        sources: Any = opponents if isinstance(opponents, list | tuple) else [opponents]
+        is_list = isinstance(opponents, Sequence | np.ndarray) and not isinstance(opponents, str)
+        sources: Any = opponents if is_list else [opponents]
         if not 0 < len(sources) <= MAX_OPPONENTS:
             raise UserError(f"opponents must name 1 to {MAX_OPPONENTS}, not {len(sources):,}")
         entrants = [

@@ -62,7 +62,7 @@ def evaluate_task(
         "env": task.env,
         "options": dict(task.options),
         "episodes": episodes,
-        "seed": seed,
+        "seed": int(seed),
         "cap": limit,
         "capped": sum(
             episode.truncated and episode.figures["length"] == limit for episode in played

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from endless_hero.checks import UserError, suggest
+from endless_hero.checks import UserError, plain, suggest
 from endless_hero.envs.registry import id_presets, is_duel_id
 from endless_hero.policy import Policy
 from endless_hero.train import plugins
@@ -67,7 +67,7 @@ class Player:
     ) -> Task:
         """What is asked, laid over a run's own task and its curriculum's target."""
         own = self.run.config().task if self.run else Task("Hero-v0")
-        options, inherited = dict(options or {}), dict(own.options)
+        options, inherited = plain({} if options is None else options), dict(own.options)
         if self.run and "difficulty" not in options:
             inherited |= self.run.record()["target"]
         # Songs are to be unseen even after training on a fixed set, and a new id presets afresh.
