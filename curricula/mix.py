@@ -39,17 +39,17 @@ class TaskMix:
     """
 
     def __init__(self, tasks: Stages, seed_option: str = "song_seed") -> None:
-        self._seed_option = seed_option
-        stages = list({self._key(task): self._unseeded(task) for task in tasks}.values())
+        self._options = {name for task in tasks for name in task} - {seed_option}
+        stages = list({self._key(task): self._listed_part(task) for task in tasks}.values())
         self._varied = varied_options(stages)
         few = stages if len(stages) <= MOST_NAMED_STAGES else []
         self._names = {task_key(own): stage_name(few, number) for number, own in enumerate(few)}
 
-    def _unseeded(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in options.items() if name != self._seed_option}
+    def _listed_part(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in options.items() if name in self._options}
 
     def _key(self, options: Mapping[str, Any]) -> str:
-        return task_key(self._unseeded(options))
+        return task_key(self._listed_part(options))
 
     def _labels(self, options: Mapping[str, Any]) -> list[str]:
         if name := self._names.get(self._key(options)):

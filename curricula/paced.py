@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from endless_hero.checks import Number, Table, UserError, Whole, check
+from endless_hero.checks import Flag, Number, Table, UserError, Whole, check
+from endless_hero.curricula.frontiers import Frontiers
 from endless_hero.curricula.metric import ANY_SCORE, Metric, MetricSource
 from endless_hero.curricula.routes import USUAL_PASS, USUAL_REVIEW, plan_route
-from endless_hero.curricula.scheduler import EpisodeResult
+from endless_hero.curricula.scheduler import EpisodeResult, Examinee
 from endless_hero.curricula.stages import Ranges, Stages, ending_at, number_tasks, path, task_key
 from endless_hero.curricula.stalls import Trend
 from endless_hero.options import check_options
@@ -32,6 +33,8 @@ class Paced:
     is the last that it passed. A pass at the first try doubles the stride, and `patience_steps`
     with no gain halve it. On our own ids it learns the game from `set_game`, which trainers and
     wrappers call. Elsewhere the rungs come from `ranges` or `stages`.
+
+    With `exams`, in an endless game, there is no top rung: see `Frontiers`.
     """
 
     def __init__(
@@ -44,7 +47,12 @@ class Paced:
         review_share: float | None = None,
         patience_steps: int = 24_000,
         stall_episodes: int = 5_000,
+        exams: bool = False,
     ) -> None:
+        self.exams: bool = check("exams", exams, Flag())
+        if exams and (ranges or stages or metric or pass_at is not None):
+            raise UserError("with exams, paced takes no ranges, stages, metric or pass_at")
+        self._frontiers: Frontiers | None = None
         self.target: dict[str, Any] = check("target", {} if target is None else target, Table())
         self._given_metric = metric
         self.metric = Metric("accuracy" if metric is None else metric)
@@ -61,7 +69,7 @@ class Paced:
         if ranges is not None or stages is not None:
             rungs = path(stages, ranges if ranges is None else ending_at(ranges, self.target))
             self._lay_out([self.target | rung for rung in rungs])
-        elif "mode" in self.target:
+        elif "mode" in self.target and not exams:
             self.set_game({})
 
     def set_game(self, options: Mapping[str, Any]) -> None:
@@ -77,8 +85,16 @@ class Paced:
             self.metric, self._least_pass = Metric(route.metric), route.pass_at
         elif self._given_metric == route.metric:
             self._least_pass = route.pass_at
-        if not self._rungs:
+        if self.exams:
+            if named.get("endless") is not True:
+                raise UserError("paced holds exams only in an endless game")
+            self._frontiers = Frontiers(named, self.target, self.review_share)
+        elif not self._rungs:
             *easier, last = route.rungs
+            # Where the game draws from a list, no one value of an eased option is the game's.
+            if isinstance(named.get("difficulty"), list | tuple):
+                last = {name: value for name, value in last.items() if name in named}
+            last = {name: named.get(name, value) for name, value in last.items()}
             self._lay_out([*(self.target | rung for rung in easier), last | self.target])
 
     def _lay_out(self, rungs: list[dict[str, Any]]) -> None:
@@ -95,6 +111,8 @@ class Paced:
         self._lately.restart()
 
     def tasks(self) -> Stages:
+        if self._frontiers:
+            return self._frontiers.tasks()
         if not self._rungs:
             raise UserError(
                 "paced finds its own way only in Endless Hero's games: give it ranges or stages, "
@@ -113,6 +131,8 @@ class Paced:
         return min(1.0, max(0.0, then - now) / (abs(then) or 1))
 
     def propose(self, step: int, rng: np.random.Generator) -> Mapping[str, Any]:
+        if self._frontiers:
+            return self._frontiers.propose(step, rng)
         rungs = self.tasks()
         if self._passed and self._stuck and rng.random() < RESCUE_SHARE:
             return rungs[max(self._passed)]
@@ -121,7 +141,13 @@ class Paced:
             return rungs[rng.choice(list(self._passed), p=weights / weights.sum())]
         return rungs[self.rung]
 
+    def examine(self, step: int, agent: Examinee, is_last: bool) -> None:
+        if self._frontiers:
+            self._frontiers.examine(step, agent, is_last)
+
     def record(self, result: EpisodeResult) -> None:
+        if self._frontiers:
+            return self._frontiers.record(result)
         self.tasks()
         rung = self._numbers.get(task_key(result.options))
         if rung == self.rung:
@@ -182,6 +208,8 @@ class Paced:
             self._stuck = True
 
     def metrics(self) -> Mapping[str, float]:
+        if self._frontiers:
+            return self._frontiers.metrics()
         self.tasks()
         score = {"score": fmean(self._scores)} if self._scores else {}
         forgotten = sum(self._lost(rung) > FORGOTTEN for rung in self._passed)
@@ -189,6 +217,8 @@ class Paced:
         return {"stage": self.rung, **pace, **score}
 
     def state_dict(self) -> Mapping[str, Any]:
+        if self._frontiers:
+            return self._frontiers.state_dict()
         self.tasks()
         return {
             "rung": self.rung,
@@ -203,6 +233,8 @@ class Paced:
         }
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        if self._frontiers:
+            return self._frontiers.load_state_dict(state)
         self.tasks()
         self.rung, self._stride, self._stuck = state["rung"], state["stride"], state["stuck"]
         self._episodes, self._highest_passed = state["episodes"], state["highest_passed"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from endless_hero.checks import UserError
-from endless_hero.options import OPTIONS, Options, check_options
+from endless_hero.options import DIFFICULTIES, IMPLIED, OPTIONS, Options, check_options
 
 GROWTH = 1.08  # from one value of an option to the next, where that is more than 1
 USUAL_PASS = 0.7  # a guess between two lanes gets 0.5
@@ -73,14 +73,25 @@ def plan_route(named: Mapping[str, Any]) -> Route:
         while value < (last := getattr(game, name)):
             value = min(last, max(value + 1, round(value * GROWTH)))
             rungs.append(rungs[-1] | {name: value})
-    playable = [own for own in rungs if _is_playable(named | own)]
+    playable = [own for own in rungs if is_playable(named | own)]
     metric: str = size.figure if size else "accuracy"
     if game.endless and metric == "success":  # which an endless game never has
         metric = "progress"
     return Route(playable, metric, way.pass_at, way.review_share)
 
 
-def _is_playable(named: Mapping[str, Any]) -> bool:
+def difficulties_up_to(named: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """From easy to this game's, or none if the difficulty cannot be varied."""
+    # A song may lack a difficulty, and an option that difficulty sets would stay as it is named.
+    if named.keys() & {"song", *IMPLIED} or isinstance(named.get("difficulty"), list | tuple):
+        return []
+    names = list(DIFFICULTIES)
+    return [
+        {"difficulty": name} for name in names[: names.index(hardest_game(named).difficulty) + 1]
+    ]
+
+
+def is_playable(named: Mapping[str, Any]) -> bool:
     """The target's other options may rule out an easy value, as a curtain does a short delay."""
     try:
         hardest_game(named)

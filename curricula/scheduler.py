@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
+
+from endless_hero.policy import Policy
 
 
 @dataclass(frozen=True)
@@ -54,4 +56,30 @@ class Scheduler(Protocol):
 
     def load_state_dict(self, state: Mapping[str, Any], /) -> None:
         """Go on from what `state_dict` gave, in a scheduler built with the same arguments."""
+        ...
+
+
+class Examinee(Protocol):
+    """The agent in training, which takes its likeliest actions."""
+
+    def __call__(self, envs: Any, /) -> Policy:
+        """A policy for a vector env of the scheduler's own."""
+        ...
+
+    def play(
+        self, tasks: Sequence[Mapping[str, Any]], episodes: int, seed: int, /
+    ) -> list[dict[str, float]]:
+        """For each task, the means of the final info, `return` and `length`.
+
+        It plays by the run's real rules, without `training_options`, on songs that `seed` chooses.
+        """
+        ...
+
+
+@runtime_checkable
+class Examiner(Protocol):
+    """A scheduler that also has this method is shown the agent after each update."""
+
+    def examine(self, step: int, agent: Examinee, is_last: bool, /) -> None:
+        """Hold any exams that are due after so many steps of training."""
         ...

@@ -95,6 +95,8 @@ def _check_metric(env: Any, scheduler: Scheduler) -> None:
 
 def _introduce(env: Any, scheduler: Scheduler) -> None:
     """Tell a scheduler that asks which of our games it is to teach."""
+    if getattr(scheduler, "exams", False):
+        raise UserError("a wrapper has no agent to examine: leave out exams, or use train")
     if not hasattr(scheduler, "set_game"):
         return
     inner = env.unwrapped

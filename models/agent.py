@@ -1,14 +1,14 @@
 """An actor-critic around any memory core."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from endless_hero.models.core import Core, State
 from endless_hero.models.encoders import Encoder, dense
-from endless_hero.models.heads import AmountHead, PolicyHead
+from endless_hero.models.heads import AmountHead, LaneCritic, PolicyHead
 
 
 class Inputs(NamedTuple):
@@ -31,6 +31,11 @@ class Outputs(NamedTuple):
 class Agent(nn.Module):
     """If its actions are `continuous`, each of their entries has a count of 1."""
 
+    optimizer_for: ClassVar = dict.fromkeys(
+        ("action_input", "reward_input", "policy", "value", "truth", "decoder", "lane_critic"),
+        "adam",
+    )
+
     def __init__(
         self,
         encoder: Encoder,
@@ -44,9 +49,10 @@ class Agent(nn.Module):
         last_reward: bool = False,
         truth_size: int = 0,
         reconstruct: bool = False,
+        lane_critic: bool = False,
     ) -> None:
         super().__init__()
-        self.encoder, self.core = encoder, core
+        self.encoder, self.core, self.continuous = encoder, core, continuous
         one_hot_size = len(action_counts) * max(action_counts)
         self.action_input = dense(one_hot_size, width, gain=1.0) if last_action else None
         self.reward_input = dense(1, width, gain=1.0) if last_reward else None
@@ -60,14 +66,11 @@ class Agent(nn.Module):
         self.value = dense(width, 1, gain=0.1)
         self.truth = dense(width, truth_size, gain=0.1) if truth_size else None
         self.decoder = encoder.make_decoder(width) if reconstruct else None
+        self.lane_critic = LaneCritic(width, action_counts) if lane_critic else None
 
     @property
     def device(self) -> torch.device:
         return self.value.weight.device
-
-    def heads_and_noise(self) -> list[nn.Parameter]:
-        heads = self.policy, self.value, self.truth, self.decoder
-        return [weight for head in heads if head is not None for weight in head.parameters()]
 
     def initial_state(self, batch: int) -> State:
         return tuple(part.to(self.device) for part in self.core.initial_state(batch))
@@ -85,4 +88,7 @@ class Agent(nn.Module):
         # The path around the core lets an agent learn what needs no memory as fast as an MLP.
         features = self.trunk(torch.cat([encoded, remembered], dim=-1).flatten(0, 1)).relu_()
         features = features.unflatten(0, starts.shape)
-        return Outputs(self.policy(features), self.value(features)[..., 0], features, state)
+        choices, values = self.policy(features), self.value(features)[..., 0]
+        if self.lane_critic is not None:
+            values = values + self.lane_critic(features, choices)
+        return Outputs(choices, values, features, state)

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
+from typing import ClassVar
 
 import torch
 from einops import rearrange
@@ -66,6 +67,8 @@ class QNetwork(nn.Module):
     With `atoms`, an output is a distribution over those returns.
     """
 
+    optimizer_for: ClassVar = {"by_action": "adam", "by_state": "adam"}
+
     def __init__(
         self,
         encoder: Encoder,
@@ -98,13 +101,6 @@ class QNetwork(nn.Module):
     @property
     def device(self) -> torch.device:
         return self.epsilon.device
-
-    def heads_and_noise(self) -> list[nn.Parameter]:
-        return [
-            weight
-            for name, weight in self.named_parameters()
-            if name.startswith(("by_action.", "by_state.")) or name.endswith("_spread")
-        ]
 
     def initial_state(self, batch: int) -> State:
         return ()

@@ -1,11 +1,12 @@
 """Learners, evaluation, run folders and tracking. Only what needs torch loads it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from endless_hero.moved import forward
 from endless_hero.train.datasets import make_dataset
 from endless_hero.train.players.evaluation import evaluate, evaluation_seed
+from endless_hero.train.runs.callbacks import Callback
 from endless_hero.train.settings import TrainConfig
 from endless_hero.train.studies.generalization.running import generalize, generalize_runs
 from endless_hero.train.studies.memory_profile import profile
@@ -15,9 +16,12 @@ from endless_hero.train.studies.sweeps.reporting import report
 from endless_hero.train.studies.sweeps.running import sweep
 
 if TYPE_CHECKING:
+    from endless_hero.train.algorithms.ppo import Ppo
     from endless_hero.train.players.loaded import LoadedAgent
 
 __all__ = [
+    "Callback",
+    "Ppo",
     "TrainConfig",
     "evaluate",
     "evaluation_seed",
@@ -32,7 +36,14 @@ __all__ = [
     "sweep",
     "train",
 ]
-__getattr__ = forward(__name__)
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Ppo":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from endless_hero.train.algorithms.ppo import Ppo  # which loads torch
+
+    return Ppo
 
 
 def train(
@@ -41,20 +52,20 @@ def train(
     run_dir: str | Path | None = None,
     resume: bool = False,
     auto_resume: bool = False,
+    callbacks: Sequence[Callback] = (),
     **settings: Any,
 ) -> dict[str, Any]:
-    """Train from a preset's name or a TOML file, with `TrainConfig`'s settings laid over it.
+    """Train by the recipe, with a preset or a TOML file over it, and these settings over that.
 
+    `env`, `model`, `algo` and `curriculum` each take a name, a class or an object.
     `resume` goes on with the run in `run_dir`. `auto_resume` also starts it if there is none.
     Returns the run's summary, which is also written to its folder.
     """
+    from endless_hero.train.config.sources import read_layers
     from endless_hero.train.runs.session import run_training
-    from endless_hero.train.runs.starting import default_source
 
-    if isinstance(settings.get("init_from"), Path):
-        settings["init_from"] = str(settings["init_from"])
-    source = default_source(settings, run_dir) if source is None else source
-    return run_training(source, settings, run_dir, resume, auto_resume)
+    asked = read_layers(source, settings)
+    return run_training(asked, run_dir, resume, auto_resume, callbacks=callbacks)
 
 
 def load_agent(

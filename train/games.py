@@ -2,16 +2,19 @@
 
 import copy
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode, VectorEnv
 
 from endless_hero.checks import UserError
 from endless_hero.envs.registry import id_presets
 from endless_hero.options import check_options
+from endless_hero.train import plugins
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,18 @@ def make_games(task: Task, count: int, **extra: Any) -> "Games":
         arguments["vectorization_mode"] = "sync"
         arguments["vector_kwargs"] = {"autoreset_mode": AutoresetMode.DISABLED}
     try:
-        envs = gym.make_vec(task.env, count, **arguments)
+        envs = gym.make_vec(_spec(task), count, **arguments)
     except (gym.error.Error, ImportError, TypeError) as error:
         raise UserError(f"cannot make the env {task.env}: {error}") from None
     return Games(envs, {} if task.is_ours else task.options)
+
+
+def _spec(task: Task) -> str | EnvSpec:
+    """An id, or what stands for one where a class is named as module:Class."""
+    if ":" in task.env:
+        with suppress(UserError):
+            return EnvSpec("Unregistered", plugins.find("env", task.env, {}))
+    return task.env
 
 
 def sample_final_info(task: Task) -> dict[str, Any]:

@@ -13,6 +13,7 @@ class Purpose(enum.IntEnum):
     EVALUATION = 4
     EVALUATED_POLICY = 5
     DATASET = 6
+    EXAMS = 20
 
 
 def derive_seed(seed: int, purpose: Purpose, *more: int) -> int:

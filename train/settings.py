@@ -22,19 +22,21 @@ _WEIGHT = Number(0, 1_000)
 
 @dataclass(frozen=True)
 class TrainConfig:
-    """Some games have defaults of their own. `config.with_names` fills the braces in the texts."""
+    """The recipe starts from these defaults. `config.with_names` fills the braces in the texts."""
 
     env: str = setting("Hero-v0", Text(), "Any Gymnasium id, or module:Id.")
     obs_type: str | None = setting(None, OBS_TYPES, "Observations of our own ids; rgb if unset.")
-    options: dict[str, Any] = setting({}, Table(), "Reset options, fixed for the whole run.")
+    options: dict[str, Any] = setting({}, Table(), "Reset options, which name the game.")
     training_options: dict[str, Any] = setting(
-        {}, Table(), "Options laid over those in training alone. No evaluation uses them."
+        {},
+        Table(),
+        "Options laid over those in training alone. An empty table removes the recipe's.",
     )
     env_args: dict[str, Any] = setting({}, Table(), "More arguments for the env's constructor.")
     curriculum: str = setting("ladder", Text(), "{curricula}, or module:Class.")
     curriculum_args: dict[str, Any] = setting({}, Table(), "Arguments for the scheduler.")
     target: dict[str, Any] = setting(
-        {}, Table(), "Options to be scored on, laid over the fixed ones. Unset: the last task's."
+        {}, Table(), "Options laid over the game's in evaluations. Unset: the last task's."
     )
 
     init_from: str | None = setting(
@@ -43,7 +45,7 @@ class TrainConfig:
         "A run folder, or a shipped agent, whose weights the run starts from. Its env and its "
         "network are then the defaults. The shipped agents are {agents}.",
     )
-    algo: str = setting("ppo", Text(), "The learner: {learners}.")
+    algo: str = setting("ppo", Text(), "The learner: {learners}, or module:Class.")
     algo_args: dict[str, Any] = setting({}, Table(), "Arguments for the learner.")
     encoder: str = setting(
         "patches",
@@ -64,7 +66,7 @@ class TrainConfig:
     )
 
     steps: int = setting(
-        80_000, Whole(1, 10**12), "Env steps over all ranks, rounded up to whole rollouts."
+        3_000_000, Whole(1, 10**12), "Env steps over all ranks, rounded up to whole rollouts."
     )
     episodes: int | None = setting(
         None, Whole(1, 10**12), "End after so many episodes, if that comes before `steps`."
@@ -81,25 +83,28 @@ class TrainConfig:
         "Another figure for `stop_at` to go by, such as success in encore.",
     )
     seed: int = setting(0, Whole(0, 2**63 - 1), "Seeds the weights, the songs and every draw.")
-    num_envs: int = setting(32, Whole(1, 65_536), "Games on each rank.")
+    num_envs: int = setting(64, Whole(1, 65_536), "Games on each rank.")
     rollout_steps: int = setting(
-        16, Whole(1, 65_536), "Steps of each game between updates. Gradients reach no further back."
+        32, Whole(1, 65_536), "Steps of each game between updates. Gradients reach no further back."
     )
     minibatches: int = setting(
         2, Whole(1, 65_536), "Parts that an epoch splits the games into, at most one a game."
     )
-    epochs: int = setting(2, Whole(1, 1_000), "Passes over each rollout.")
+    epochs: int = setting(1, Whole(1, 1_000), "Passes over each rollout.")
     optimizer: str = setting(
         "muon", Choice(("adam", "muon")), "muon orthogonalises the hidden matrices' updates."
     )
     learning_rate: float = setting(3e-3, Number(0, 10), "The optimiser's step size.")
+    weight_decay: float = setting(
+        0.0, _SHARE, "Each step shrinks the hidden matrices by this times the learning rate."
+    )
     decay_share: float = setting(
         0.3,
         _SHARE,
         "The last share of the run, over which the learning rate and both bonuses fall to 0.",
     )
     gamma: float = setting(
-        0.3, _SHARE, "Discount. Rewards here follow actions at once, so it is low."
+        0.0, _SHARE, "Discount. Our games pay for a strike at once, so there it is 0."
     )
     reward_scale: float = setting(
         1.0, Number(0, 1_000_000), "The learner sees rewards times this. Reports do not."
@@ -107,6 +112,11 @@ class TrainConfig:
     gae_lambda: float = setting(0.8, _SHARE, "Decay of generalised advantage estimation.")
     clip: float = setting(
         0.2, Number(0, 10), "PPO's limit on the change in an action's probability."
+    )
+    credit: str = setting(
+        "action",
+        Choice(("lane", "action")),
+        "Whether each entry of an action, such as a lane, gets an advantage of its own.",
     )
     advantage_floor: float = setting(
         0.5,
@@ -116,7 +126,7 @@ class TrainConfig:
     )
     entropy_weight: float = setting(0.0, _WEIGHT, "Weight of the entropy bonus.")
     barrier_weight: float = setting(
-        0.01,
+        0.15,
         _WEIGHT,
         "Weight of a log barrier that keeps every action possible, so no lane is given up.",
     )
@@ -183,9 +193,7 @@ class TrainConfig:
 class _Shorthand:
     """It stands for other settings, and a run stores those."""
 
-    recipe: str | None = setting(
-        None, Choice(("memory",)), "Choose the settings that are not given to suit the game."
-    )
+    recipe: str | None = setting(None, Text(), "A preset to lay these settings over.")
 
 
 SETTINGS = settings_of(TrainConfig) | settings_of(_Shorthand)

@@ -12,6 +12,7 @@ from pathlib import Path
 import endless_hero
 from endless_hero.checks import UserError
 from endless_hero.cli.arguments import Parser
+from endless_hero.surviving import unfailing_stderr
 
 # A command is a module here with add_arguments(parser), run(args) -> result, and show(result).
 # It may also have a NAME other than the module's, and exit_code(result).
@@ -45,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = make_parser().parse_args(argv)
         command = COMMANDS[args.command]
-        with _output_kept_clear(), _working_folder_importable():
+        with unfailing_stderr(), _output_kept_clear(), _working_folder_importable():
             result = command.run(args)
     except (UserError, OSError) as error:
         return _stop(f"error: {error}", 2)

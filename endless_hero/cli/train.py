@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import Flag, Number, Table, Whole
-from endless_hero.cli.arguments import add_table, default_text, parse_value
+from endless_hero.cli.arguments import add_table, parse_value
 from endless_hero.cli.output import PRIVILEGED, figure_text, print_table
+
+_OF_FRONTIERS = ("frontier", "forgetting")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "source",
         nargs="?",
         metavar="PRESET|FILE.toml",
-        help=f"Settings for the flags to override. Presets: {', '.join(PRESETS)}.",
+        help=f"Settings over the recipe's, and under the flags. Presets: {', '.join(PRESETS)}.",
     )
     parser.add_argument("--run-dir", metavar="DIR", help="Default: a new folder under runs/.")
     parser.add_argument("--resume", action="store_true", help="Go on with the run in --run-dir.")
@@ -26,6 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--auto-resume",
         action="store_true",
         help="Go on with the run in --run-dir, or start it if there is none: for requeued jobs.",
+    )
+    parser.add_argument(
+        "--print-config",
+        action="store_true",
+        help="Print every setting of the run, as a TOML file that train accepts, and train nothing.",
     )
     add_settings(parser)
 
@@ -37,9 +44,9 @@ def add_settings(parser: argparse.ArgumentParser, leave_out: Collection[str] = (
         if name in leave_out:
             continue
         kind, flag = setting["kind"], f"--{name.replace('_', '-')}"
-        doc = f"{setting['doc']} Default: {default_text(name, setting)}."
+        doc = setting["doc"]
         if isinstance(kind, Table):
-            add_table(parser, name, setting["doc"])
+            add_table(parser, name, doc)
         elif isinstance(kind, Flag):
             parser.add_argument(flag, action=argparse.BooleanOptionalAction, help=doc)
         elif isinstance(kind, Whole | Number):
@@ -58,6 +65,8 @@ def run(args: argparse.Namespace) -> dict[str, Any] | None:
     from endless_hero.train.settings import SETTINGS
 
     settings = {name: getattr(args, name) for name in SETTINGS}
+    if args.print_config:
+        return _whole_config(args, settings)
     summary = train(
         args.source,
         run_dir=args.run_dir,
@@ -68,9 +77,23 @@ def run(args: argparse.Namespace) -> dict[str, Any] | None:
     return summary if os.environ.get("RANK", "0") == "0" else None  # torchrun's ranks report once
 
 
+def _whole_config(args: argparse.Namespace, settings: dict[str, Any]) -> dict[str, Any]:
+    from endless_hero.train.config.resolving import used_settings
+    from endless_hero.train.config.sources import read_layers
+    from endless_hero.train.runs.starting import plan_start
+
+    goes_on = args.run_dir and (args.resume or args.auto_resume)
+    asked, run_dir = read_layers(args.source, settings), args.run_dir if goes_on else None
+    return used_settings(plan_start(asked, run_dir, args.resume, args.auto_resume).config)
+
+
 def show(summary: dict[str, Any]) -> None:
+    from endless_hero.train.config.resolving import as_toml
     from endless_hero.train.figures import meaningful_means
 
+    if "evaluation" not in summary:
+        print(as_toml(summary), end="")
+        return
     print(
         f"Trained for {summary['steps']:,} steps in {summary['training_seconds']:.0f} s. "
         f"The agent has {summary['parameters']:,} parameters."
@@ -78,9 +101,13 @@ def show(summary: dict[str, Any]) -> None:
     if results := summary["evaluation"]:
         first = next(iter(results.values()))
         means = {task: meaningful_means(own) for task, own in results.items()}
+        for key, value in summary["curriculum"].items():
+            task, _, name = key.partition("/")
+            if name and (row := means.get(summary["target"] if task == "target" else task)):
+                row[name] = value
         names = [
             name
-            for name in ("precision", "accuracy", "progress", "success", "return")
+            for name in ("precision", "accuracy", "progress", "success", "return", *_OF_FRONTIERS)
             if any(name in own for own in means.values())
         ]
         print(f"On {first['episodes']} unseen episodes of {first['env']} each:")

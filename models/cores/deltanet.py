@@ -9,6 +9,8 @@ keep (1 - rate), can therefore be negative, which parity needs (Grazzi et al., 2
 keys, values and gates read this step's input and the last one's, so a value can follow its key.
 """
 
+from typing import ClassVar
+
 import torch
 from einops import rearrange
 from torch import Tensor, nn
@@ -33,6 +35,8 @@ class DeltaNet(Stack):
 
 
 class DeltaLayer(nn.Module):
+    optimizer_for: ClassVar = {"gates": "adam"}  # too narrow for Muon
+
     def __init__(self, width: int, heads: int, horizon: int) -> None:
         super().__init__()
         self.width, self.heads, self.head_width = width, heads, head_width(width, heads)

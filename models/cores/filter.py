@@ -7,6 +7,8 @@ It has no gate and no softmax, so it cannot count, address or choose what to kee
 solves needs nothing but a fixed delay.
 """
 
+from typing import ClassVar
+
 import torch
 from einops import rearrange
 from torch import Tensor, nn
@@ -41,11 +43,13 @@ class Filter(Stack):
 
 
 class FilterLayer(nn.Module):
+    optimizer_for: ClassVar = {"write": "adam", "read": "adam"}  # too narrow for Muon
+
     def __init__(self, width: int, window: int, heads: int, channels: int) -> None:
         super().__init__()
         self.window, self.heads, self.channels = window, heads, channels
         self.write = dense(width, heads * channels, gain=1.0)
-        # Oldest first. With three dimensions, they are no matrix for Muon.
+        # Oldest first.
         self.taps = nn.Parameter(torch.randn(heads, 1, window + 1) * 0.02 / TAP_SCALE)
         units = (NEAR / torch.arange(window, -1, -1)).clamp(max=1) ** 1.5
         self.units = nn.Buffer(units, persistent=False)

@@ -14,6 +14,7 @@ A pointer is held as its Fourier transform, where a shift is a product, so its s
 
 import functools
 import math
+from typing import ClassVar
 
 import torch
 from einops import rearrange
@@ -62,6 +63,8 @@ class Tape(Stack):
 
 
 class TapeLayer(nn.Module):
+    optimizer_for: ClassVar = {"gates": "adam", "values": "adam"}  # too narrow for Muon
+
     def __init__(
         self, width: int, sizes: tuple[int, int], heads: int, channels: int, steady: bool
     ) -> None:

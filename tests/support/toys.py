@@ -15,7 +15,7 @@ from gymnasium import spaces
 from endless_hero import models
 from endless_hero.train.config import check_settings, make_config
 from endless_hero.train.hardware.ranks import Ranks
-from endless_hero.train.runs.trainer import Trainer
+from endless_hero.train.runs.assembling import make_trainer
 
 # For a process that a test starts: it must find the toys.
 _PATHS = [str(Path(__file__).parent), *filter(None, [os.environ.get("PYTHONPATH")])]
@@ -49,7 +49,7 @@ SMALL = {
 
 
 def trainer(**settings):
-    return Trainer(make_config(check_settings({"device": "cpu", **settings})), Ranks())
+    return make_trainer(make_config(check_settings({"device": "cpu", **settings})), Ranks())
 
 
 class Counter(gym.Env):

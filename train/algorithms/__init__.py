@@ -1,17 +1,14 @@
 """The learners that `algo` names. To add one, put its file here and give it a line below."""
 
-import pkgutil
-
-from endless_hero.moved import forward
+from endless_hero.train.algorithms.dqn import Dqn, Rainbow
 from endless_hero.train.algorithms.learner import Learner
+from endless_hero.train.algorithms.ppo import A2c, Ppo
+from endless_hero.train.algorithms.pqn import Pqn
 
-_BUILT_IN = {
-    "ppo": "ppo:Ppo",
-    "a2c": "ppo:A2c",
-    "dqn": "dqn:Dqn",
-    "rainbow": "dqn:Rainbow",
-}
 LEARNERS: dict[str, type[Learner]] = {
-    name: pkgutil.resolve_name(f"{__name__}.{place}") for name, place in _BUILT_IN.items()
+    "ppo": Ppo,
+    "a2c": A2c,
+    "pqn": Pqn,
+    "dqn": Dqn,
+    "rainbow": Rainbow,
 }
-__getattr__ = forward(__name__)

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from endless_hero.checks import Flag, Number, UserError, Whole, setting
+from endless_hero.checks import Flag, Number, UserError, Whole, check, setting, settings_of
 from endless_hero.models.q_network import QNetwork
-from endless_hero.train.algorithms.learner import Learner
+from endless_hero.train.algorithms.learner import Learner, mean_metrics
 from endless_hero.train.algorithms.networks import make_encoder
 from endless_hero.train.algorithms.replay_buffer import Replay, Sample
 from endless_hero.train.algorithms.rollout import Rollout
@@ -23,18 +23,11 @@ from endless_hero.train.hardware.ranks import Ranks
 from endless_hero.train.settings import TrainConfig
 
 MAX_Q_OUTPUTS = 4_096
-_UNUSABLE = (
-    "last_action",
-    "last_reward",
-    "ground_truth_weight",
-    "reconstruction_weight",
-    "augmentation_weight",
-)
 _SHARE = Number(0, 1)
 _RETURN = Number(-1_000_000, 1_000_000)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class DqnArgs:
     double: bool = setting(False, Flag(), "The learning network picks the next action.")
     dueling: bool = setting(False, Flag(), "Separate outputs for the state and for each action.")
@@ -63,6 +56,12 @@ class DqnArgs:
     lowest_return: float = setting(-5.0, _RETURN, "The first atom.")
     highest_return: float = setting(5.0, _RETURN, "The last atom.")
 
+    def __post_init__(self) -> None:
+        for name, argument in settings_of(DqnArgs).items():
+            setattr(self, name, check(name, getattr(self, name), argument["kind"]))
+        if self.lowest_return >= self.highest_return:
+            raise UserError("lowest_return must be below highest_return")
+
 
 def project(chances: Tensor, returns: Tensor, atoms: Tensor) -> Tensor:
     """Move each chance, which stands at its return, to the two nearest atoms."""
@@ -78,37 +77,32 @@ def epsilon(args: DqnArgs, share_done: float) -> float:
     return 1 - (1 - args.epsilon_end) * min(1, max(0, fallen))
 
 
-class Dqn(Learner):
+class Dqn(DqnArgs, Learner):
+    network: ClassVar = QNetwork
     defaults: ClassVar = {
         "model": "mlp",
         "width": 128,
         "num_envs": 16,
         "rollout_steps": 4,
         "learning_rate": 1e-3,
+        "steps": 80_000,
         "max_grad_norm": 10.0,
         "checkpoint_seconds": 120.0,  # a checkpoint holds the whole replay
     }
-    arguments = DqnArgs
+    unused: ClassVar = (
+        *("last_action", "last_reward", "action_bias"),
+        *("minibatches", "epochs", "gae_lambda", "clip", "credit", "advantage_floor"),
+        *("entropy_weight", "barrier_weight", "value_weight"),
+        *("ground_truth_weight", "reconstruction_weight", "augmentation_weight"),
+    )
 
-    @classmethod
-    def whole_arguments(cls, settings: Mapping[str, Any]) -> dict[str, Any]:
-        algo = settings["algo"]
-        if settings["model"].lower() != "mlp":
+    def make_network(self, config: TrainConfig, games: Games) -> QNetwork:
+        if config.model.lower() != "mlp" or config.model_args != {"frames": 1}:
             raise UserError(
-                f"{algo} replays single steps, so it has no memory: "
-                f"model must be mlp, not {settings['model']}"
+                f"{config.algo} replays single steps, so it has no memory: model must be mlp, "
+                "with no model_args. pqn learns values with any core"
             )
-        unusable = ["model_args"] * (settings["model_args"] != {"frames": 1})
-        if unusable := unusable + [name for name in _UNUSABLE if settings[name]]:
-            raise UserError(f"{algo} cannot use {', '.join(unusable)}")
-        args = super().whole_arguments(settings)
-        if args["lowest_return"] >= args["highest_return"]:
-            raise UserError("lowest_return must be below highest_return")
-        return args
-
-    @staticmethod
-    def make_network(config: TrainConfig, games: Games) -> QNetwork:
-        args, actions = DqnArgs(**config.algo_args), ActionCoder(games.envs.single_action_space)
+        actions = ActionCoder(games.envs.single_action_space)
         if actions.continuous:
             raise UserError(
                 f"{config.algo} needs actions that it can list, not "
@@ -120,60 +114,54 @@ class Dqn(Learner):
                 f"{config.algo} needs an output for each of {math.prod(counts):,} actions; "
                 f"the limit is {MAX_Q_OUTPUTS:,}"
             )
-        atoms = torch.linspace(args.lowest_return, args.highest_return, args.atoms)
+        atoms = torch.linspace(self.lowest_return, self.highest_return, self.atoms)
         return QNetwork(
             make_encoder(games.envs.single_observation_space, config.width, config.encoder),
             config.width,
             counts,
-            layers=args.layers,
-            dueling=args.dueling,
-            noisy=args.noisy,
-            atoms=atoms if args.distributional else None,
+            layers=self.layers,
+            dueling=self.dueling,
+            noisy=self.noisy,
+            atoms=atoms if self.distributional else None,
         )
 
-    @staticmethod
-    def batch_shape(config: TrainConfig) -> tuple[int, int]:
-        return 1, config.algo_args["batch_size"]
+    def batch_shape(self, config: TrainConfig) -> tuple[int, int]:
+        return 1, self.batch_size
 
-    def __init__(self, config: TrainConfig, network: QNetwork, games: Games, ranks: Ranks) -> None:
-        super().__init__(config, network, games, ranks)
-        space = games.envs.single_observation_space
-        self.args = DqnArgs(**config.algo_args)
-        self.network = self.target = network
-        if self.args.target_updates > 1:
-            self.target = copy.deepcopy(network).requires_grad_(False)
-        self.replay = Replay(self.args.replay_size, config.num_envs, space)
+    def attach(self, config: TrainConfig, agent: Any, games: Games, ranks: Ranks) -> None:
+        super().attach(config, agent, games, ranks)
+        self.target = (
+            copy.deepcopy(agent).requires_grad_(False) if self.target_updates > 1 else agent
+        )
+        self.replay = Replay(self.replay_size, config.num_envs, games.envs.single_observation_space)
         self._steps = self._updates = 0
 
-    def update(self, rollout: Rollout, share_done: float) -> dict[str, float]:
-        args, config = self.args, self._config
+    def learn(self, rollout: Rollout) -> dict[str, float]:
         self._remember(rollout)
-        figures = {"learning_rate": self._set_pace(share_done), "epsilon": 1.0}
-        if self._steps < args.warm_up_steps:
-            return figures
-        figures["epsilon"] = epsilon(args, share_done)
-        self.network.epsilon.fill_(figures["epsilon"])
-        correction = args.correction_start + (1 - args.correction_start) * share_done
+        if self._steps < self.warm_up_steps:
+            return {"epsilon": 1.0}
+        self.agent.epsilon.fill_(exploration := epsilon(self, self.share_done))
+        correction = self.correction_start + (1 - self.correction_start) * self.share_done
         history = []
-        for _ in range(args.updates):
-            if self._updates % args.target_updates == 0 and self.target is not self.network:
-                self.target.load_state_dict(self.network.state_dict())
+        for _ in range(self.updates):
+            if self._updates % self.target_updates == 0 and self.target is not self.agent:
+                self.target.load_state_dict(self.agent.state_dict())
             self._updates += 1
-            places = self.replay.draw(args.batch_size)
-            sample = self.replay.sample(places, args.n_step, config.gamma, correction)
-            loss, errors, own = self.loss(sample)
-            history.append(own | {"gradient_norm": self._descend(loss)})
-            if args.prioritised:
+            places = self.replay.draw(self.batch_size)
+            sample = self.replay.sample(places, self.n_step, self.config.gamma, correction)
+            loss, errors, metrics = self.loss(sample)
+            history.append(metrics | {"gradient_norm": self.optimizer_step(loss)})
+            if self.prioritised:
                 self.replay.prioritise(
-                    places, errors.nan_to_num().cpu().numpy(), args.priority_power
+                    places, errors.nan_to_num().cpu().numpy(), self.priority_power
                 )
-        return self._means(history) | figures
+        return mean_metrics(history) | {"epsilon": exploration}
 
     def _remember(self, rollout: Rollout) -> None:
         outcomes = rollout.outcomes
         seen = rollout.inputs.observations.cpu().numpy()
         after = [*seen[1:], outcomes.last_observations]
-        for time, actions in enumerate(self.network.number(rollout.actions).cpu().numpy()):
+        for time, actions in enumerate(self.agent.number(rollout.actions).cpu().numpy()):
             self.replay.add(
                 seen[time],
                 actions,
@@ -185,21 +173,21 @@ class Dqn(Learner):
         self._steps += outcomes.rewards.size * self._ranks.count
 
     def loss(self, sample: Sample) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
-        """The loss, each step's error, and figures to log."""
-        network = self.network
+        """The loss, each step's error, and metrics to log."""
+        network = self.agent
         observations, actions, returns, discounts, later, weights = (
             to_device(part, network.device) for part in sample
         )
         rows = torch.arange(len(actions), device=network.device)
         with torch.no_grad():
             ahead = self.target.outputs(later)
-            chooser = network.outputs(later) if self.args.double else ahead
+            chooser = network.outputs(later) if self.double else ahead
             ahead = ahead[rows, network.values(chooser).argmax(dim=1)]
         taken = network.outputs(observations)[rows, actions]
         if network.atoms is None:
             # y = R + discount Q_target(s', a')
             goal = returns + discounts * ahead[:, 0]
-            measure = functional.huber_loss if self.args.huber else functional.mse_loss
+            measure = functional.huber_loss if self.huber else functional.mse_loss
             losses, errors = (
                 measure(taken[:, 0], goal, reduction="none"),
                 (taken[:, 0] - goal).abs(),
@@ -225,8 +213,11 @@ class Dqn(Learner):
         self._steps, self._updates = state["counts"]
 
 
+@dataclass(eq=False)
 class Rainbow(Dqn):
-    argument_defaults: ClassVar = {
-        **dict.fromkeys(("double", "dueling", "prioritised", "noisy", "distributional"), True),
-        "n_step": 3,
-    }
+    double: bool = True
+    dueling: bool = True
+    n_step: int = 3
+    prioritised: bool = True
+    noisy: bool = True
+    distributional: bool = True

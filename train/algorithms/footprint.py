@@ -19,13 +19,13 @@ MAX_ROLLOUT_BYTES = 2**33
 COPIES_OF_WEIGHTS = 4  # with their gradients and Adam's two moments
 COPIES_OF_STATE = 3  # at the rollout's start, and before and after a step
 LONGEST_TRIAL = 256  # steps; longer segments are reckoned in proportion
-# A trial without memory costs over a second in imports. Runs below this size cannot need one.
+# Measuring on the meta device costs over a second in imports, so small runs are not measured.
 _SMALL = 2**26
 _ASSUMED_MEMORY = 2**36  # where the system does not say
 
 
 def refuse_oversized(
-    config: TrainConfig, learner: type[Learner], games: Games, device: torch.device
+    config: TrainConfig, learner: Learner, games: Games, device: torch.device
 ) -> None:
     coder = ObservationCoder(games.envs.single_observation_space)
     size = config.rollout_steps * config.num_envs * coder.bytes_each
@@ -55,7 +55,7 @@ def memory_of(device: torch.device) -> int:
     return _ASSUMED_MEMORY
 
 
-def _is_small(config: TrainConfig, learner: type[Learner], coder: ObservationCoder) -> bool:
+def _is_small(config: TrainConfig, learner: Learner, coder: ObservationCoder) -> bool:
     steps, games = learner.batch_shape(config)
     counts = [own for own in config.model_args.values() if isinstance(own, int)]
     counts += [steps, config.algo_args.get("layers", 1), config.algo_args.get("atoms", 1)]
@@ -63,7 +63,7 @@ def _is_small(config: TrainConfig, learner: type[Learner], coder: ObservationCod
     return config.width * max(rows * max(counts), coder.bytes_each) < _SMALL
 
 
-def _needs(config: TrainConfig, learner: type[Learner], games: Games) -> Iterator[tuple[str, int]]:
+def _needs(config: TrainConfig, learner: Learner, games: Games) -> Iterator[tuple[str, int]]:
     """Bytes, measured on the meta device, whose tensors have shapes and no contents.
 
     A user's core may need contents. What was measured until then still counts.

@@ -3,24 +3,42 @@
 Neither is a `torch.optim.Optimizer`: building one imports torch's compiler, which takes seconds.
 """
 
+import re
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.optim.adam import adam
 
-from endless_hero.train.algorithms.networks import AnyAgent
+from endless_hero.checks import Choice, UserError, check
+
+_LAYERS = nn.Linear, nn.RNNBase, nn.RNNCellBase, nn.MultiheadAttention
+_LAYERS_MATRICES = re.compile(r"(\w+_proj_)?weight(_(ih|hh|hr)\w*)?")
 
 
-def hidden_matrices(network: AnyAgent, width: int) -> list[str]:
-    """The names of the weights that suit Muon: no vector, narrow matrix, head or noise scale."""
-    others = {id(weight) for weight in network.heads_and_noise()}
-    return [
-        name
-        for name, weight in network.named_parameters()
-        if weight.ndim == 2 and min(weight.shape) >= width and id(weight) not in others
-    ]
+def declared_for_muon(network: nn.Module) -> list[str]:
+    """The weights of linear, recurrent and attention layers, unless a module says otherwise.
+
+    A module's `optimizer_for` maps names of its weights or its layers to "muon" or "adam".
+    """
+    chosen: dict[Tensor, str] = {}
+    for module in reversed(list(network.modules())):  # inner ones first, as outer ones outrank them
+        for name, weight in module.named_parameters(recurse=False):
+            is_matrix = isinstance(module, _LAYERS) and _LAYERS_MATRICES.fullmatch(name)
+            chosen[weight] = "muon" if is_matrix else "adam"
+        for name, optimizer in getattr(module, "optimizer_for", {}).items():
+            where = f"{type(module).__name__}.optimizer_for[{name!r}]"
+            optimizer = check(where, optimizer, Choice(("adam", "muon")))
+            try:
+                part = attrgetter(name)(module)
+            except AttributeError:
+                raise UserError(f"{where} names no weight or layer") from None
+            weights = part.parameters() if isinstance(part, nn.Module) else [part]
+            chosen |= {weight: optimizer for weight in weights if weight is not None}
+    named = network.named_parameters()
+    return [name for name, weight in named if chosen[weight] == "muon" and weight.ndim > 1]
 
 
 class Optimizer:

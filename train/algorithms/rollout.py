@@ -11,10 +11,16 @@ from endless_hero.models.agent import Inputs
 
 
 class Outcomes(NamedTuple):
-    """What the steps led to, for a learner that keeps them."""
+    """What the steps led to, and what the agent expected of them. Arrays are time x games."""
 
     rewards: np.ndarray
+    """Times `reward_scale`."""
     terminated: np.ndarray
+    ends: np.ndarray
+    values: np.ndarray
+    """With one more row, for the observation after the last step."""
+    final_values: np.ndarray
+    """Of a truncated episode's final observation, and else 0."""
     cut_short: list[dict[int, np.ndarray]]
     """For each step, the final observations of the games that it truncated."""
     last_observations: np.ndarray
@@ -22,7 +28,21 @@ class Outcomes(NamedTuple):
 
 @dataclass
 class Rollout:
-    """Tensors but `first_state` are time x batch. Every step is real: none is padding or filler."""
+    """Tensors but `first_state` are time x games. Every step is real: none is padding or filler."""
+
+    inputs: Inputs
+    first_state: State
+    actions: Tensor
+    log_probs: Tensor
+    features: Tensor
+    truths: Tensor
+    truths_known: Tensor
+    outcomes: Outcomes
+
+
+@dataclass
+class Batch:
+    """Some games of a rollout, with their returns. Tensors but `first_state` are time x games."""
 
     inputs: Inputs
     first_state: State
@@ -32,13 +52,14 @@ class Rollout:
     returns: Tensor
     truths: Tensor
     truths_known: Tensor
-    outcomes: Outcomes
+    lane_log_probs: Tensor | None = None
+    """With credit by lane, this and the next are time x games x lanes."""
+    lane_advantages: Tensor | None = None
 
-    def of_games(self, games: Tensor) -> "Rollout":
+    def of_games(self, games: Tensor) -> "Batch":
         steps = {name: part for name, part in vars(self).items() if isinstance(part, Tensor)}
-        return Rollout(
+        return Batch(
             Inputs(*(part.index_select(1, games) for part in self.inputs)),
             tuple(part[games] for part in self.first_state),
             **{name: part.index_select(1, games) for name, part in steps.items()},
-            outcomes=self.outcomes,
         )

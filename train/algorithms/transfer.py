@@ -11,7 +11,7 @@ from endless_hero.checks import UserError
 # These follow from the new run's settings, and were never learned.
 _NOT_LEARNED = ("epsilon", "atoms", "combinations")
 # Either network may lack these. The heads serve only extra losses, so they may also differ.
-_EXTRA_HEADS = ("truth.", "decoder.")
+_EXTRA_HEADS = ("truth.", "decoder.", "lane_critic.")
 _EXTRA_INPUTS = ("action_input.", "reward_input.")
 _OBSERVATION_WEIGHTS = ("encoder.layer.weight", "encoder.mean")
 _ACTION_WEIGHTS = ("policy.", "by_action.", "action_input.weight")

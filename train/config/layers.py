@@ -1,52 +1,73 @@
 """Checking some settings, and laying one set of them over another."""
 
-import inspect
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from endless_hero.checks import Choice, Kind, check, check_name
-from endless_hero.curricula import SCHEDULERS
-from endless_hero.train.config.parts import learners
+from endless_hero.checks import check, check_name
+from endless_hero.train import plugins
+from endless_hero.train.config.objects import with_objects_named
+from endless_hero.train.config.parts import cores, curricula, find_learner, learners
 from endless_hero.train.settings import SETTINGS
 
-_TASK_ARGS = ("stages", "ranges")
+_PARTS = {"algo": learners, "model": cores, "curriculum": curricula}
+_TASKS = ("stages", "ranges")
+_READ_AT_EVALUATIONS = ("stop_at", "stop_figure", "interim_tasks")
 
 
 def check_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     for name in settings:
         check_name("setting", name, SETTINGS)
-    given = {name: value for name, value in settings.items() if value is not None}
-    return {name: check(name, value, _kind_of(name)) for name, value in given.items()}
+    given = {
+        name: str(value) if isinstance(value, Path) else value
+        for name, value in with_objects_named(settings).items()
+        if value is not None
+    }
+    return {name: check(name, value, SETTINGS[name]["kind"]) for name, value in given.items()}
 
 
-def _kind_of(name: str) -> Kind:
-    return Choice(tuple(learners())) if name == "algo" else SETTINGS[name]["kind"]
+def ruled_out(settings: Mapping[str, Any]) -> dict[str, str]:
+    """The settings that these ones leave with no use, each with the reason."""
+    reasons = {}
+    if algo := settings.get("algo"):
+        reasons |= dict.fromkeys(find_learner(algo).unused, f"{algo} does not use it")
+    if settings.get("interim_episodes") == 0:
+        reasons |= dict.fromkeys(_READ_AT_EVALUATIONS, "interim_episodes=0 turns evaluations off")
+    if settings.get("epoch_episodes"):
+        reasons["interim_steps"] = "epoch_episodes takes its place"
+    return reasons
 
 
 def lay_over(base: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Tables merge key by key, but a new algo, model or curriculum drops the old one's arguments.
+    """Tables merge key by key. What the base says of a part that is replaced goes with that part.
 
     A new curriculum keeps the old one's tasks, if it can take them and is given none.
     """
-    merged = dict(base)
-    for part in ("algo", "model", "curriculum"):
-        before = base.get(part, SETTINGS[part]["default"])
-        after = settings.get(part, before)
-        if after != before and not (part == "algo" and _take_the_same(before, after)):
-            merged.pop(f"{part}_args", None)
-    old_args, new_args = base.get("curriculum_args", {}), settings.get("curriculum_args", {})
-    if old_args:
-        args = dict(merged.get("curriculum_args", {}))
-        scheduler = SCHEDULERS.get(settings.get("curriculum", "").lower())
-        takes = inspect.signature(scheduler).parameters if scheduler else ()
-        args |= {name: old_args[name] for name in _TASK_ARGS if name in old_args and name in takes}
-        if new_args.keys() & _TASK_ARGS:
-            args = {name: value for name, value in args.items() if name not in _TASK_ARGS}
-        merged["curriculum_args"] = args
+    unused = ruled_out(settings)
+    merged = {name: value for name, value in base.items() if name not in unused}
+    for part in _PARTS.keys() & settings.keys():
+        if arguments := base.get(f"{part}_args"):
+            merged[f"{part}_args"] = _carried_over(part, base.get(part), settings[part], arguments)
+    if "curriculum_args" in merged and settings.get("curriculum_args", {}).keys() & _TASKS:
+        merged["curriculum_args"] = {
+            name: value
+            for name, value in merged["curriculum_args"].items()
+            if name not in _TASKS or value is None
+        }
     for name, value in settings.items():
         merged[name] = {**merged.get(name, {}), **value} if isinstance(value, dict) else value
+    if settings.get("training_options") == {}:
+        merged["training_options"] = {}
     return merged
 
 
-def _take_the_same(algo: str, other: str) -> bool:
-    return learners()[algo].arguments is learners()[other].arguments
+def _carried_over(
+    part: str, before: str | None, after: str, arguments: Mapping[str, Any]
+) -> dict[str, Any]:
+    if before is not None and before.lower() == after.lower():
+        return dict(arguments)
+    takes = plugins.argument_names(part, after, _PARTS[part]())
+    # Arguments that came with no name were meant for the default, which this may well be.
+    if (before is None or part == "algo") and arguments.keys() <= set(takes):
+        return dict(arguments)
+    return {name: arguments[name] for name in _TASKS if name in arguments and name in takes}

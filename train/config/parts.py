@@ -5,10 +5,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from endless_hero.checks import UserError
 from endless_hero.curricula import SCHEDULERS
+from endless_hero.train import plugins
 
 if TYPE_CHECKING:
     from endless_hero.train.algorithms.learner import Learner
+    from endless_hero.train.settings import TrainConfig
 
 AGENTS_FOLDER = Path(__file__).parent.parent / "shipped_agents"
 
@@ -17,6 +20,21 @@ def learners() -> Mapping[str, type["Learner"]]:
     from endless_hero.train.algorithms import LEARNERS
 
     return LEARNERS
+
+
+def find_learner(algo: str) -> Any:
+    """Its class, or the object that was given in place of one."""
+    from endless_hero.train.algorithms.learner import Learner
+
+    found = plugins.find("algo", algo, learners())
+    learner = getattr(found, "built", found)
+    if not issubclass(learner if isinstance(learner, type) else type(learner), Learner):
+        raise UserError(f"the algo {algo} must be a subclass of endless_hero.train.Ppo")
+    return learner
+
+
+def make_learner(config: "TrainConfig") -> "Learner":
+    return plugins.build("algo", config.algo, learners(), **config.algo_args)
 
 
 def cores() -> Mapping[str, type]:

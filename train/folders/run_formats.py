@@ -89,6 +89,10 @@ def _name_muons_weights(checkpoint: Document) -> Document:
     return checkpoint | {"muon_weights": names * uses_muon, "score": -math.inf}
 
 
-RUN_FORMAT = Format(_name_every_argument)
+def _name_settings_of_format_3(record: Document) -> Document:
+    return record | {"config": {"credit": "action", "weight_decay": 0.0} | record["config"]}
+
+
+RUN_FORMAT = Format(_name_every_argument, _name_settings_of_format_3)
 CHECKPOINT_FORMAT = Format(_name_muons_weights)
 SUMMARY_FORMAT = Format()

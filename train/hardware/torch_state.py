@@ -38,6 +38,16 @@ def denormals_kept() -> Iterator[None]:
         torch.set_flush_denormal(flushed)
 
 
+@contextmanager
+def without_denormals() -> Iterator[None]:
+    """A dead unit's momentum decays to numbers so small that a CPU is ten times slower on them."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
 class OwnTorchState:
     """A count of threads and random streams, which are torch's only while they are `in_use`."""
 

@@ -1,6 +1,5 @@
 """A suite's trial: a training run whose curriculum is a climb, and whose result is its outcome."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from endless_hero.suite.climbs import Climb, TaughtClimb, TwinRun
 from endless_hero.suite.skills import find_skill
 from endless_hero.train import plugins
 from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.runs.callbacks import Callback
 
 
 def make_climb(
@@ -47,9 +47,13 @@ def run_climb(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
     from endless_hero.train.hardware.torch_state import OwnTorchState
     from endless_hero.train.runs.session import run_training
 
-    run_training(None, settings, path, auto_resume=True, videos=False)
-    run = RunFolder(path)
-    config, outcome = run.config(), json.loads(run.require_checkpoint()["scheduler"])["outcome"]
+    class KeepOutcome(Callback):
+        def on_end(self, trainer: Any) -> None:
+            outcome.update(trainer.scheduler.outcome)
+
+    outcome: dict[str, Any] = {}
+    run_training(settings, path, auto_resume=True, videos=False, callbacks=[KeepOutcome()])
+    config = RunFolder(path).config()
     with OwnTorchState(config.threads, torch.device("cpu")).in_use():
         core = plugins.build("model", config.model, CORES, config.width, **config.model_args)
     return outcome | {

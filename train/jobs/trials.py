@@ -107,7 +107,7 @@ def check_trial(trial: Trial) -> Task:
         return task
 
     from endless_hero.train.hardware.ranks import Ranks
-    from endless_hero.train.runs.session import open_trainer
+    from endless_hero.train.runs.assembling import open_trainer
     from endless_hero.train.runs.warm_start import WarmStart, new_config
 
     config = new_config(settings)
@@ -137,7 +137,7 @@ def run_trial(trial: Trial, path: Path) -> dict[str, Any]:
 def _train(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
     from endless_hero.train.runs.session import run_training
 
-    run_training(None, settings, path, auto_resume=True, videos=False)
+    run_training(settings, path, auto_resume=True, videos=False)
     return result_of_run(RunFolder(path))
 
 

@@ -10,9 +10,9 @@ from gymnasium import spaces
 
 from endless_hero.checks import Flag, check
 from endless_hero.models.agent import Inputs, Outputs
-from endless_hero.train.algorithms import LEARNERS
 from endless_hero.train.algorithms.networks import AnyAgent, load_weights
 from endless_hero.train.algorithms.spaces import ActionCoder, ObservationCoder
+from endless_hero.train.config.parts import make_learner
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.games import Games
 from endless_hero.train.hardware.devices import choose_device, to_device
@@ -58,7 +58,7 @@ class RunPolicy(AgentPolicy):
         config, weights, chosen = run.config(), run.weights, choose_device(device)
         self._torch = OwnTorchState(config.threads, chosen)
         with self._torch.in_use():
-            agent = LEARNERS[config.algo].make_network(config, games).to(chosen)
+            agent = make_learner(config).make_network(config, games).to(chosen)
             load_weights(agent, weights, games)
             super().__init__(agent.eval(), games, check("sample", sample, Flag()))
         self._torch.seed(seed)

@@ -10,7 +10,6 @@ import torch
 
 from endless_hero.curricula import EpisodeResult, Scheduler
 from endless_hero.models.agent import Inputs
-from endless_hero.train.algorithms.advantages import estimate_advantages
 from endless_hero.train.algorithms.networks import AnyAgent, truth_size
 from endless_hero.train.algorithms.rollout import Outcomes, Rollout
 from endless_hero.train.algorithms.spaces import ActionCoder, ObservationCoder
@@ -81,8 +80,8 @@ class Collector:
             self._truth_known[given] = info.get("ground_truth_known", given)[given]
 
     @torch.no_grad()
-    def collect(self, step: int) -> tuple[Rollout, list[EpisodeResult]]:
-        """The next rollout of a run that has taken `step` steps, and the episodes that it ended."""
+    def collect(self, step: int) -> Rollout:
+        """The next rollout of a run that has taken `step` steps."""
         config, agent, coder = self._config, self._agent, self._observation_coder
         shape = config.rollout_steps, self._games.count
         rewards, final_values = np.zeros((2, *shape))
@@ -91,11 +90,12 @@ class Collector:
         seen = np.empty((shape[0] + 1, shape[1], *coder.shape), coder.dtype)
         seen[0] = self._inputs.observations[0].cpu().numpy()
         finals: list[dict[int, np.ndarray]] = [{} for _ in range(config.rollout_steps)]
-        first_state, steps, endings = self._state, [], []
+        first_state, steps = self._state, []
+        self._rewards, self._endings = rewards, []
         for time in range(config.rollout_steps):
-            choices, values, _, self._state = agent(self._inputs, self._state)
+            choices, values, features, self._state = agent(self._inputs, self._state)
             actions = choices.sample()
-            steps.append((*self._inputs[1:], actions, choices.log_prob(actions), values))
+            steps.append((*self._inputs[1:], actions, choices.log_prob(actions), values, features))
             truths[time], known[time] = self._truth, self._truth_known
 
             observations, rewards[time], terminations[time], truncated, info = (
@@ -111,34 +111,25 @@ class Collector:
                     final_values[time, cut_short] = self._final_values(
                         cut_short, last, actions[0], rewards[time]
                     )
-                for game, own in zip(ended, final_infos(info, ended), strict=True):
-                    endings.append((time, game, self._options[game], own))
+                for game, final in zip(ended, final_infos(info, ended), strict=True):
+                    self._endings.append((time, game, self._options[game], final))
                 observations = self._begin(ends[time], step)
             coder.pack(observations, into=seen[time + 1])
             self._inputs = self._as_inputs(seen[time + 1], ends[time], actions[0], rewards[time])
 
-        *inputs, actions, log_probs, values = map(torch.cat, zip(*steps, strict=True))
+        *inputs, actions, log_probs, values, features = map(torch.cat, zip(*steps, strict=True))
         all_values = torch.cat([values, agent(self._inputs, self._state).values]).cpu().numpy()
         scaled = rewards * config.reward_scale
-        advantages = estimate_advantages(
-            scaled, all_values, ends, final_values, config.gamma, config.gae_lambda
-        )
-        learned_from = advantages, advantages + all_values[:-1], truths, known
-        advantage, returns, truth, truth_known = (
-            to_device(part, agent.device) for part in learned_from
-        )
-        rollout = Rollout(
+        return Rollout(
             Inputs(to_device(seen[:-1], agent.device), *inputs),
             first_state,
             actions,
             log_probs,
-            advantage,
-            returns,
-            truth,
-            truth_known,
-            Outcomes(scaled, terminations, finals, seen[-1]),
+            features,
+            to_device(truths, agent.device),
+            to_device(known, agent.device),
+            Outcomes(scaled, terminations, ends, all_values, final_values, finals, seen[-1]),
         )
-        return rollout, self._results(endings, rewards, advantages)
 
     def _final_values(
         self, games: list[int], observations: np.ndarray, actions: torch.Tensor, rewards: np.ndarray
@@ -149,14 +140,14 @@ class Collector:
         state = tuple(part[games] for part in self._state)
         return self._agent(inputs, state).values[0].cpu().numpy()
 
-    def _results(
-        self, endings: list[Any], rewards: np.ndarray, advantages: np.ndarray
-    ) -> list[EpisodeResult]:
+    def finished_episodes(self, advantages: np.ndarray) -> list[EpisodeResult]:
+        """Those that the last rollout ended. Call it once after each, with its advantages."""
+        rewards = self._rewards
         gains = np.stack([rewards, np.ones_like(rewards), np.abs(advantages)], axis=-1)
         totals = self._totals + gains.cumsum(axis=0)
         counted = np.zeros_like(self._totals)  # what belongs to episodes that have ended
         results = []
-        for time, game, options, info in endings:
+        for time, game, options, info in self._endings:
             total, length, error = (totals[time, game] - counted[game]).tolist()
             results.append(
                 EpisodeResult(

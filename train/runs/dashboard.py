@@ -12,10 +12,13 @@ from typing import Any
 import torch
 
 from endless_hero.envs.registry import is_paper_id
+from endless_hero.surviving import surviving
 from endless_hero.train.figures import meaningless_figures
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.games import Task
 from endless_hero.train.reports.plots import learning_curve
+from endless_hero.train.runs.callbacks import Callback
+from endless_hero.train.runs.interim import evaluation_is_due, headline
 from endless_hero.train.runs.promotions import Promotions, film
 from endless_hero.train.runs.stage_watch import StageWatch
 from endless_hero.train.runs.tracking import Tracker
@@ -25,7 +28,7 @@ REDRAW_SECONDS = 60
 TRAINING_SECONDS_A_DRAWING_SECOND = 50
 
 
-class Dashboard:
+class Dashboard(Callback):
     """The leading rank's alone. Make it once the log has been rewound to the trainer's step."""
 
     def __init__(self, trainer: Trainer, folder: RunFolder, tracker: Tracker, videos: bool) -> None:
@@ -52,42 +55,43 @@ class Dashboard:
         for task, options in {"target": trainer.target, **named, **self.watched}.items():
             names = meaningless_figures([_with(config.task, options)])
             hidden += [f"eval/{task}/{name}" for name in names]
-        return (*hidden, *(f"learner/{name}" for name in trainer.learner.meaningless_figures))
+        return (*hidden, *(f"learner/{name}" for name in trainer.learner.constant_metrics))
 
-    def record(self, row: Mapping[str, float], evaluated: bool) -> dict[str, float]:
-        """Log an update's row, and return it with what was added."""
-        row = {**row, **self._watch.figures(row), **(self._model_figures() if evaluated else {})}
+    def on_update(self, trainer: Trainer, row: dict[str, float]) -> None:
+        if evaluated := evaluation_is_due(trainer, row):
+            row |= self._watch.figures(row) | self._model_figures()
         self._folder.log.append(row)
         self._watch.note(row)
         shown = {key: value for key, value in row.items() if not key.startswith(self._hidden)}
         self._tracker.log_update(shown, at_once=evaluated)
-        step = self._trainer.step
         if (left := self._promotions.note(row)) is not None and self._films:
-            video = film(self._trainer, left)
-            path = self._folder.write(f"videos/step-{step:013d}.gif", video.gif)
-            self._tracker.log_promotion(step, path, video.caption)
-        if evaluated and self._trainer.share_done < 1 and time.monotonic() >= self._redraw_at:
+            with surviving("the video of a promotion"):
+                video = film(trainer, left)
+                path = self._folder.write(f"videos/step-{trainer.step:013d}.gif", video.gif)
+                self._tracker.log_promotion(trainer.step, path, video.caption)
+        if evaluated and trainer.share_done < 1 and time.monotonic() >= self._redraw_at:
             began = time.monotonic()
-            self._tracker.log_curve(step, self.draw())
+            if curve := self.draw():
+                self._tracker.log_curve(trainer.step, curve)
             pause = TRAINING_SECONDS_A_DRAWING_SECOND * (time.monotonic() - began)
             self._redraw_at = time.monotonic() + max(REDRAW_SECONDS, pause)
-        return row
 
     @torch.no_grad()
     def _model_figures(self) -> dict[str, float]:
         norm = torch.nn.utils.get_total_norm(self._trainer.agent.parameters())
         return {"model/parameters": self.parameters, "model/weight_norm": norm.item()}
 
-    def draw(self) -> Path:
+    def draw(self) -> Path | None:
         trainer, config = self._trainer, self._trainer.config
-        label = " (trained on ground_truth)" * (config.ground_truth_weight > 0)
+        label = " (trained on ground_truth)" if self._folder.privileged else ""
         title = f"{config.algo}, {config.model}{label} on {config.env}"
         title += f", {self.parameters:,} parameters"
-        figure = "precision" if is_paper_id(config.env) else trainer.interim.headline
-        plot = learning_curve(
-            self._folder.log.rows(), trainer.stages, title, figure, [*self.watched]
-        )
-        return self._folder.write("curve.png", plot)
+        metric = "precision" if is_paper_id(config.env) else headline(trainer)
+        with surviving("the plot"):
+            rows = self._folder.log.rows()
+            plot = learning_curve(rows, trainer.stages, title, metric, [*self.watched])
+            return self._folder.write("curve.png", plot)
+        return None
 
 
 def _with(task: Task, options: Mapping[str, Any]) -> Task:

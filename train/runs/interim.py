@@ -1,25 +1,21 @@
 """Scoring the agent while it trains, on the target task and on any others that the run names."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
-from typing import Any
+import math
+from collections.abc import Mapping
+from contextlib import closing
 
-import torch
-
-from endless_hero.checks import Table, check
+from endless_hero.checks import Table, UserError, check
 from endless_hero.envs.changing_options import set_options
-from endless_hero.policy import Policy
 from endless_hero.storage.toml_files import blaming
-from endless_hero.train.algorithms.networks import AnyAgent
 from endless_hero.train.figures import headline_figure
-from endless_hero.train.games import Games, make_games
+from endless_hero.train.games import Task, make_games
 from endless_hero.train.players.evaluation import evaluate_task
-from endless_hero.train.players.player import Player
-from endless_hero.train.players.trained import AgentPolicy
 from endless_hero.train.players.variations import score_variations
+from endless_hero.train.runs.callbacks import Callback
 from endless_hero.train.runs.collapse import LaneWatch
-from endless_hero.train.settings import TrainConfig
+from endless_hero.train.runs.pupil import playing
+from endless_hero.train.runs.trainer import Trainer
 
 # Far below the closing table's, as an endless agent would spend longer on tests than on training.
 INTERIM_CAP = 2_000
@@ -27,35 +23,33 @@ HEADLINES = ("accuracy", "progress", "success", "return")
 DEFAULT_EVALUATIONS, SHORTEST_DEFAULT_GAP = 10, 10_000
 
 
-class _Learner(Player):
-    def __init__(self, agent: AnyAgent) -> None:
-        super().__init__(AgentPolicy)
-        self._agent = agent
-
-    def policy(self, games: Games, seed: int, seated: bool = False) -> Policy:
-        return AgentPolicy(self._agent, games)
+def target_task(trainer: Trainer) -> Task:
+    options = {**trainer.config.options, **trainer.target}
+    options.pop("song_seed", None)
+    return dataclasses.replace(trainer.config.task, options=options)
 
 
-@contextmanager
-def playing(agent: AnyAgent) -> Iterator[Player]:
-    """An agent in training as a player. It leaves training's random streams as they were."""
-    with torch.random.fork_rng([agent.device] if agent.device.type == "cuda" else []):
-        yield _Learner(agent.eval())
-    agent.train()
+def headline(trainer: Trainer) -> str:
+    return headline_figure([target_task(trainer)])
 
 
-class InterimEvaluation:
+def evaluation_is_due(trainer: Trainer, row: Mapping[str, float]) -> bool:
+    """After the update that wrote this row."""
+    config = trainer.config
+    if config.epoch_episodes:
+        gap, now, gained = config.epoch_episodes, trainer.episodes, row["episodes"]
+    else:
+        gap = config.interim_steps or max(SHORTEST_DEFAULT_GAP, config.steps // DEFAULT_EVALUATIONS)
+        now, gained = trainer.step, trainer.update_steps
+    return now // gap > (now - gained) // gap or trainer.share_done >= 1
+
+
+class InterimEvaluation(Callback):
     """Always on the same unseen songs. It draws from none of training's random streams."""
 
-    def __init__(self, config: TrainConfig, agent: AnyAgent, target: Mapping[str, Any]) -> None:
-        self._config, self._agent = config, agent
-        self._gap = config.interim_steps or max(
-            SHORTEST_DEFAULT_GAP, config.steps // DEFAULT_EVALUATIONS
-        )
-        options = {**config.options, **target}
-        options.pop("song_seed", None)
-        self._target = dataclasses.replace(config.task, options=options)
-        self.headline = headline_figure([self._target])
+    def __init__(self, trainer: Trainer) -> None:
+        config = trainer.config
+        self._config, self._agent, self._target = config, trainer.agent, target_task(trainer)
         if self._target.is_ours:
             with blaming("target"):
                 games = make_games(self._target, 1)
@@ -64,11 +58,14 @@ class InterimEvaluation:
                     with blaming(f"interim_tasks.{name}"):
                         set_options(games.envs, check("it", own, Table()))
 
-    def is_due(self, row: Mapping[str, float], last_step: int, episodes: int) -> bool:
-        """After the update that wrote this row, in a run that has now played so many episodes."""
-        if gap := self._config.epoch_episodes:
-            return episodes // gap > (episodes - row["episodes"]) // gap
-        return row["step"] // self._gap > last_step // self._gap
+    def on_update(self, trainer: Trainer, row: dict[str, float]) -> None:
+        if not evaluation_is_due(trainer, row):
+            return
+        row |= (figures := trainer.ranks.from_leader(self.figures() if trainer.ranks.leads else {}))
+        name = self._config.stop_figure or headline(trainer)
+        if figures and self._config.stop_figure and f"eval/target/{name}" not in figures:
+            raise UserError(f"stop_figure is {name}, but the env reports no such figure")
+        trainer.score = figures.get(f"eval/target/{name}", -math.inf)
 
     def figures(self) -> dict[str, float]:
         config = self._config

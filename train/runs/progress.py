@@ -2,25 +2,25 @@
 
 import time
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from endless_hero.constants import DIFFICULTY_NAMES
 from endless_hero.curricula.mix import stage_name
+from endless_hero.train.runs.callbacks import Callback
+from endless_hero.train.runs.interim import headline
+from endless_hero.train.runs.trainer import Trainer
 
 LOG_LINE_SECONDS = 10
 RECENT_ROLLOUTS = 20
 
 
-class LiveProgress:
-    def __init__(
-        self, folder: Path, share_done: float, stages: Sequence[Mapping[str, Any]], headline: str
-    ) -> None:
-        self._stages, self._headline = stages, headline
+class LiveProgress(Callback):
+    def __init__(self, trainer: Trainer, folder: Path) -> None:
+        self._stages, self._headline = trainer.stages, headline(trainer)
         self._by_difficulty = ""
         self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
         self._console.print(f"training in {folder}")
@@ -34,7 +34,7 @@ class LiveProgress:
             redirect_stdout=False,
         )
         self._task = self._bar.add_task("starting", total=1)
-        self._bar.update(self._task, completed=share_done)
+        self._bar.update(self._task, completed=trainer.share_done)
         self._recent: deque[Mapping[str, float]] = deque(maxlen=RECENT_ROLLOUTS)
         self._next_line = self._unstruck = 0.0
 
@@ -43,10 +43,14 @@ class LiveProgress:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._console.is_terminal:
+        self.on_end(None)
+
+    def on_end(self, trainer: Trainer | None) -> None:
+        if self._bar.live.is_started:
             self._bar.stop()
 
-    def show(self, row: Mapping[str, float], share_done: float) -> None:
+    def on_update(self, trainer: Trainer, row: dict[str, float]) -> None:
+        share_done = trainer.share_done
         if row["episodes"]:
             self._recent.append(row)
         parts = []

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from endless_hero.curricula.mix import stage_name
 from endless_hero.curricula.stages import task_key
 from endless_hero.train.players.watching import encode_gif, frames
-from endless_hero.train.runs.interim import playing
+from endless_hero.train.runs.pupil import playing
 from endless_hero.train.runs.trainer import Trainer
 
 SECONDS, SCALE, FRAME_RATE = 5, 0.5, 10

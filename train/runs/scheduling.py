@@ -1,12 +1,14 @@
 """Building a run's scheduler, and checking it against the run's fixed options."""
 
 import dataclasses
+import json
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from endless_hero.checks import UserError
 from endless_hero.curricula import EpisodeResult, Scheduler
 from endless_hero.curricula.metric import Metric
+from endless_hero.curricula.stages import task_key
 from endless_hero.options import IMPLIED
 from endless_hero.train import plugins
 from endless_hero.train.config.parts import curricula
@@ -34,8 +36,15 @@ def make_scheduler(config: TrainConfig, games: Games) -> Scheduler | None:
     tasks = scheduler.tasks()
     levels = {str(options.get("difficulty")) for options in tasks}
     implied = IMPLIED if games.ours and len(levels) > 1 else ()
+    # A curriculum may ease an option of the game, on its way to the game's own value.
+    last = json.loads(task_key({**tasks[-1], **config.target}))
+    fixed = {
+        name: value
+        for name, value in (config.env_args | config.options).items()
+        if name not in config.target and (name in implied or last.get(name) != value)
+    }
     for options in tasks:
-        _refuse_overrides({**config.env_args, **config.options}, options, implied)
+        _refuse_overrides(fixed, options, implied)
         if games.ours:
             games.ours.set_options(options)
     if isinstance(metric := getattr(scheduler, "metric", None), Metric):
@@ -62,6 +71,6 @@ def _refuse_overrides(
         if value is not None and (name in task or (name in implied and "difficulty" in task)):
             through = "" if name in task else " through difficulty"
             raise UserError(
-                f"the option {name} is fixed, but the curriculum varies it{through}: "
-                "drop the option, put it in the curriculum's stages, or use --curriculum none"
+                f"the option {name} is fixed at {value}, but the curriculum varies it{through}: "
+                "give it the value at which the curriculum ends, drop it, or use --curriculum none"
             )

@@ -14,7 +14,8 @@ from endless_hero.envs.changing_options import set_options
 from endless_hero.options import DIFFICULTIES, IMPLIED
 from endless_hero.train.games import Task, make_games
 from endless_hero.train.players.variations import score_variations
-from endless_hero.train.runs.interim import HEADLINES, INTERIM_CAP, playing
+from endless_hero.train.runs.interim import HEADLINES, INTERIM_CAP
+from endless_hero.train.runs.pupil import playing
 from endless_hero.train.runs.trainer import Trainer
 
 EPISODES_DIVISOR, FEWEST_EPISODES = 4, 8  # a stage gets fewer episodes than the target
@@ -37,10 +38,8 @@ def watched_stages(
     if len(stages) < 2 or not most:
         return {}
     varied = varied_options(stages)
-    spans_difficulties = (
-        task.is_ours
-        and "difficulty" not in task.named
-        and ("difficulty" in varied or len(set(varied) & set(IMPLIED)) > 1)
+    spans_difficulties = task.is_ours and (
+        "difficulty" in varied or len(set(varied) & set(IMPLIED)) > 2
     )
     unvaried = _without(target, (*varied, seed_option, "song_seed"))
     # These would hold every difficulty at the target's.

@@ -11,7 +11,9 @@ import torch
 
 from endless_hero.checks import UserError
 from endless_hero.simulation.state import with_text_changed
-from endless_hero.train.config import check_settings, lay_over, make_config
+from endless_hero.train.config import lay_over
+from endless_hero.train.config.resolving import as_stored
+from endless_hero.train.config.sources import with_preset
 from endless_hero.train.folders.named_paths import (
     Moves,
     after_moves,
@@ -28,6 +30,7 @@ FREE_ON_RESUME = (
     "steps",
     "episodes",
     "stop_at",
+    "stop_figure",
     "device",
     "threads",
     "checkpoint_seconds",
@@ -63,14 +66,6 @@ class Start:
         return _after_moves(checkpoint, self.moves, folder.path)
 
 
-def default_source(settings: Mapping[str, Any], run_dir: str | Path | None) -> str | None:
-    """A new run is the preset `main` if nothing is said of what it is."""
-    named = {name for name, value in settings.items() if value is not None}
-    is_new = run_dir is None or not RunFolder(run_dir).record_path.exists()
-    bare = named <= {*FREE_ON_RESUME, "seed", "wandb_project", "wandb_group"}
-    return "main" if is_new and bare else None
-
-
 def plan_start(
     asked: Mapping[str, Any], run_dir: str | Path | None, resume: bool, auto_resume: bool
 ) -> Start:
@@ -96,8 +91,8 @@ def _require_room(folder: RunFolder) -> None:
 
 
 def _resumed(asked: Mapping[str, Any], folder: RunFolder) -> Start:
-    stored = dataclasses.asdict(make_config(dataclasses.asdict(folder.config())))
-    wanted = dataclasses.asdict(make_config(check_settings(lay_over(stored, asked))))
+    stored = dataclasses.asdict(folder.config())
+    wanted = dataclasses.asdict(as_stored(lay_over(stored, _news(with_preset(asked), folder))))
     record = folder.record(_moves_between(stored, wanted))
     # The command that started the run may still name a path where it was.
     stored, wanted = (after_moves(own, record["moves"]) for own in (stored, wanted))
@@ -112,6 +107,14 @@ def _resumed(asked: Mapping[str, Any], folder: RunFolder) -> Start:
     config = TrainConfig(**wanted)
     warm = None if folder.checkpoints() or folder.had_checkpoints else WarmStart.read(config)
     return Start(config, record["id"], record["moves"], warm)
+
+
+def _news(asked: Mapping[str, Any], folder: RunFolder) -> dict[str, Any]:
+    """Less the options that only spell out the game on which the run is scored."""
+    config, options = folder.config(), asked.get("options", {})
+    scored = {"difficulty": "easy"} | config.task.named | folder.record()["target"]
+    news = {name: value for name, value in options.items() if (name, value) not in scored.items()}
+    return {**asked, "options": news}
 
 
 def _moves_between(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> Moves:

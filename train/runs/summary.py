@@ -9,6 +9,7 @@ import numpy as np
 from endless_hero.envs.registry import is_paper_id
 from endless_hero.options import DIFFICULTIES
 from endless_hero.simulation.episode_plans import make_plan
+from endless_hero.surviving import surviving
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.folders.run_formats import SUMMARY_FORMAT
 from endless_hero.train.games import Task
@@ -16,13 +17,12 @@ from endless_hero.train.players.evaluation import evaluate_task
 from endless_hero.train.players.player import Player
 from endless_hero.train.players.watching import encode_gif, frames
 from endless_hero.train.runs.collapse import LaneWatch
+from endless_hero.train.runs.trainer import Trainer
 
 GIF_SECONDS = 10
 
 
-def summarise(
-    folder: RunFolder, steps: int, seconds: float, parameters: int, curve: Path
-) -> dict[str, Any]:
+def summarise(folder: RunFolder, trainer: Trainer, curve: Path | None) -> dict[str, Any]:
     # Played from the checkpoint, so that these are the figures that `eval` gives.
     player, config = Player(folder.path), folder.config()
     target = player.task()
@@ -34,8 +34,9 @@ def summarise(
         tasks.setdefault(target_name, target)
     gif = None
     if config.gif and target.is_ours:
-        pictures = frames(player, target, episodes=1, seed=config.seed, with_truth=False)
-        gif = folder.write("agent.gif", encode_gif(pictures, GIF_SECONDS))
+        with surviving("the GIF"):
+            pictures = frames(player, target, episodes=1, seed=config.seed, with_truth=False)
+            gif = folder.write("agent.gif", encode_gif(pictures, GIF_SECONDS))
     watch = LaneWatch(player)
     evaluation = {
         name: evaluate_task(
@@ -46,16 +47,18 @@ def summarise(
     }
     if watch.collapse:
         print(f"warning: the run collapsed: {watch.collapse}", file=sys.stderr)
+    taught = trainer.scheduler.metrics() if trainer.scheduler else {}
     summary = {
         "run_dir": str(folder.path),
-        "steps": steps,
-        "training_seconds": seconds,
-        "parameters": parameters,
+        "steps": trainer.step,
+        "training_seconds": trainer.seconds,
+        "parameters": sum(weight.numel() for weight in trainer.agent.parameters()),
         "privileged": player.privileged,
         "target": target_name,
         "evaluation": evaluation,
+        "curriculum": {name: float(value) for name, value in taught.items()},
         "collapse": watch.collapse,
-        "curve": str(curve),
+        "curve": curve and str(curve),
         "gif": gif and str(gif),
         "videos": sorted(map(str, folder.path.glob("videos/step-*.gif"))),
     }

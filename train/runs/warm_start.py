@@ -9,10 +9,11 @@ from endless_hero.checks import UserError
 from endless_hero.envs.registry import id_presets, is_duel_id, is_paper_id
 from endless_hero.options import DEFAULT_OBS_SIZE
 from endless_hero.storage.toml_files import blaming
-from endless_hero.train.algorithms import LEARNERS
 from endless_hero.train.algorithms.networks import AnyAgent
 from endless_hero.train.algorithms.transfer import Transfer
 from endless_hero.train.config import lay_over, make_config
+from endless_hero.train.config.parts import find_learner
+from endless_hero.train.config.sources import with_preset
 from endless_hero.train.folders.shipped import require_run
 from endless_hero.train.settings import TrainConfig
 
@@ -20,7 +21,8 @@ _NETWORK = ("encoder", "model", "model_args", "width")
 
 
 def new_config(asked: Mapping[str, Any]) -> TrainConfig:
-    """For a run that is yet to start. What was asked outranks its source, and that a recipe."""
+    """For a new run. With `init_from`, the source's env and network replace the recipe's."""
+    asked = with_preset(asked)
     return make_config(lay_over(inherited_settings(asked), asked))
 
 
@@ -31,7 +33,7 @@ def inherited_settings(asked: Mapping[str, Any]) -> dict[str, Any]:
     with blaming("init_from"):
         source = require_run(asked["init_from"]).config()
     env, algo = asked.get("env", source.env), asked.get("algo", source.algo)
-    if LEARNERS[algo].make_network is not LEARNERS[source.algo].make_network:
+    if find_learner(algo).network is not find_learner(source.algo).network:
         raise UserError(
             f"cannot start from {asked['init_from']}: {source.algo} trained it, "
             f"and {algo} has another kind of network"

@@ -60,6 +60,7 @@ CORE_ARGUMENTS: dict[str, dict[str, Any]] = {
         "steady": False,
     },
 }
+_PLAIN_TRAINING = {"training_options": {}, "credit": "action", "weight_decay": 0.0}
 _NO_OTHER_EVALUATION = {"interim_episodes": 0, "interim_stages": 0, "eval_episodes": 0}
 
 
@@ -96,6 +97,7 @@ def make_trial(
     climb = {"skill": skill.name, "seed": seed, "obs_type": entry.obs_type, "steps": steps}
     settings = {
         **entry.settings,
+        **_PLAIN_TRAINING,
         "env": skill.env,
         "obs_type": spaces.pop("obs_type"),
         "env_args": spaces,
