@@ -13,7 +13,7 @@ from endless_hero.storage.files import write_whole
 from endless_hero.storage.formats import Document, Format
 from endless_hero.train.errors import TrainingFailed
 
-_LOCK = ".lock"
+LEASE_SECONDS = 15
 _DAMAGE = json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, AttributeError
 
 
@@ -29,14 +29,25 @@ class Folder:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Hold the folder against other runs. The system lets go if this process is killed."""
+        """Hold the folder against other runs. The hold ends if this process is killed."""
         self.path.mkdir(parents=True, exist_ok=True)
         try:
-            lock = filelock.FileLock(self.path / _LOCK).acquire(blocking=False)
+            lock = self._lock()
         except filelock.Timeout:
             raise UserError(f"{self.path} is in use by a run that is still going") from None
         with lock:
             yield
+
+    def _lock(self) -> filelock.AcquireReturnProxy:
+        try:
+            return filelock.FileLock(self.path / ".lock", fallback_to_soft=False).acquire(timeout=0)
+        except filelock.Timeout:
+            raise
+        except OSError:
+            # The disk has no flock. filelock's own fallback would outlast a job that was killed on
+            # another node, whereas a lease passes on once its holder has stopped renewing it.
+            lease = filelock.SoftFileLease(self.path / ".lease", lease_duration=LEASE_SECONDS)
+            return lease.acquire(timeout=1.5 * LEASE_SECONDS)
 
     def holds_only(self, name: str) -> bool:
         """Hidden files, such as our lock, do not count."""

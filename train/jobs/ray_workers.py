@@ -4,6 +4,7 @@ import functools
 import logging
 import shutil
 import socket
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from endless_hero.train.jobs.inputs import inputs_of
 from endless_hero.train.jobs.local_workers import ATTEMPTS, WORKER_DIED, Outcomes
 from endless_hero.train.jobs.parcels import pack, run_with_parcels, write_files
 from endless_hero.train.jobs.trials import Trial
+from endless_hero.train.runs.tracking import variables_for_a_cluster
 
 SECONDS_TO_CONNECT = 10
 
@@ -47,12 +49,26 @@ def run_on_ray(trials: Sequence[Trial], path_of: Callable[[Trial], Path], count:
 
     from endless_hero.train.hardware.devices import device_on_cluster
 
-    gpus = ray.cluster_resources().get("GPU", 0)
-    tasks = {
-        False: ray.remote(max_retries=ATTEMPTS - 1)(run_with_parcels),
-        # A worker keeps the first GPU that it is shown, so it must not be used again.
-        True: ray.remote(max_retries=ATTEMPTS - 1, num_gpus=1, max_calls=1)(run_with_parcels),
-    }
+    cluster_gpus = ray.cluster_resources().get("GPU", 0)
+
+    @functools.cache
+    def task_needing(cpus: int, gpus: int) -> Any:
+        nodes = (node["Resources"] for node in ray.nodes() if node["Alive"])
+        if not any(node.get("CPU", 0) >= cpus and node.get("GPU", 0) >= gpus for node in nodes):
+            # No refusal, as a cluster that scales adds nodes only for tasks that wait.
+            print(
+                f"waiting for Ray to add a node with CPU={cpus} and GPU={gpus}, as it has none; "
+                "if it will not, press Ctrl-C and change `device` or `threads`",
+                file=sys.stderr,
+            )
+        return ray.remote(
+            num_cpus=cpus,
+            num_gpus=gpus,
+            max_calls=gpus,  # a worker keeps the first GPU that it is shown; 0 sets no limit
+            max_retries=ATTEMPTS - 1,
+            runtime_env={"env_vars": variables_for_a_cluster()},
+        )(run_with_parcels)
+
     send = functools.cache(lambda own: ray.put(pack(own)))
     waiting = deque(trials)
     running: dict[Any, Trial] = {}
@@ -60,10 +76,8 @@ def run_on_ray(trials: Sequence[Trial], path_of: Callable[[Trial], Path], count:
         while waiting or running:
             while waiting and len(running) < count:
                 trial = waiting.popleft()
-                trial = trial.on(device_on_cluster(trial.device, gpus))
-                task = tasks[trial.device == "cuda"].options(
-                    num_cpus=trial.settings.get("threads", 1)
-                )
+                trial = trial.on(device_on_cluster(trial.device, cluster_gpus))
+                task = task_needing(trial.settings.get("threads", 1), int(trial.device == "cuda"))
                 parcels = map(send, inputs_of(trial.settings))
                 running[task.remote(trial, path_of(trial), *parcels)] = trial
             (ended,), _ = ray.wait(list(running))

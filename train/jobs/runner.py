@@ -14,7 +14,6 @@ from endless_hero.train.jobs.progress import StudyProgress
 from endless_hero.train.jobs.ray_workers import connected, run_on_ray
 from endless_hero.train.jobs.trial_folder import TrialFolder
 from endless_hero.train.jobs.trials import Trial
-from endless_hero.train.runs.tracking import wandb_mode
 
 MAX_TRIALS = 10_000
 IN_THIS_PROCESS = 0
@@ -44,7 +43,7 @@ class Runner(ExitStack):
             if folder.follow_inputs(trial, list(map(digest, inputs_of(trial.settings)))):
                 print(f"{trial}: its files have changed, so it runs again", file=sys.stderr)
         to_run = [
-            _as_sent(trial, group)
+            _in_group(trial, group)
             for trial in distinct.values()
             if "figures" not in folder.result(trial.id)
         ]
@@ -64,14 +63,9 @@ class Runner(ExitStack):
                 progress.note(trial, f"FAILED: {result['error']}" if "error" in result else "done")
 
 
-def _as_sent(trial: Trial, group: str | None) -> Trial:
-    """A remote worker has an environment of its own, so wandb's variables are read here."""
-    given = trial.settings
-    return trial.with_settings(
-        wandb=wandb_mode(given.get("wandb")),
-        wandb_group=given.get("wandb_group", group),
-        wandb_project=given.get("wandb_project", os.environ.get("WANDB_PROJECT")),
-    )
+def _in_group(trial: Trial, group: str | None) -> Trial:
+    named = trial.settings.get("wandb_group") or os.environ.get("WANDB_RUN_GROUP")
+    return trial.with_settings(wandb_group=named or group)
 
 
 def _cores() -> int:

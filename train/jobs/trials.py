@@ -22,7 +22,7 @@ from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.games import Task, make_games, sample_final_info
 from endless_hero.train.players.evaluation import evaluate
 from endless_hero.train.players.player import Player
-from endless_hero.train.runs.tracking import track, wandb_mode
+from endless_hero.train.runs.tracking import as_one_of_many_runs, track, wandb_mode
 from endless_hero.train.settings import SETTINGS
 
 _WANDB = ("wandb", "wandb_project", "wandb_group")
@@ -126,7 +126,11 @@ def run_trial(trial: Trial, path: Path) -> dict[str, Any]:
     """The trial's result, or its `error`. A run that was cut short in `path` goes on from there."""
     path.mkdir(parents=True, exist_ok=True)
     try:
-        with Path(os.devnull).open("w", encoding="utf-8") as nowhere, redirect_stderr(nowhere):
+        with (
+            Path(os.devnull).open("w", encoding="utf-8") as nowhere,
+            redirect_stderr(nowhere),
+            as_one_of_many_runs(),
+        ):
             work = {"train": _train, "climb": _climb, "eval": _evaluate}[trial.kind]
             return work(trial.settings, path)
     except (Exception, SystemExit) as error:  # a user's own code can raise anything
@@ -160,8 +164,8 @@ def result_of_run(run: RunFolder) -> dict[str, Any]:
 
 
 def _evaluate(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
-    result = evaluate(**{name: value for name, value in settings.items() if name not in _WANDB})
     with track(settings, path) as tracker:
+        result = evaluate(**{name: value for name, value in settings.items() if name not in _WANDB})
         means = meaningful_means(result)
         tracker.log({"step": 0} | {f"eval/target/{key}": own for key, own in means.items()})
     return {"figures": result["means"], "curve": [], "privileged": result["privileged"]}

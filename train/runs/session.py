@@ -76,7 +76,10 @@ def run_training(
 
 def _open_logs(stack: ExitStack, trainer: Trainer, folder: RunFolder, start: Start) -> Tracker:
     """wandb first. It may wait or fail, and the same command must then work again."""
-    settings, run_id = dataclasses.asdict(trainer.config), start.run_id or choose_run_id()
+    settings, run_id = (
+        dataclasses.asdict(trainer.config),
+        start.run_id or choose_run_id(folder.path),
+    )
     tracker = stack.enter_context(track(settings, folder.path, run_id))
     if trainer.share_done < 1:
         folder.set_summary_aside()

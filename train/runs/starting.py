@@ -40,6 +40,8 @@ FREE_ON_RESUME = (
     "interim_stages",
     "gif",
     "wandb",
+    "wandb_project",
+    "wandb_group",
 )
 
 

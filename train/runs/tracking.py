@@ -4,19 +4,25 @@ import os
 import sys
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from endless_hero.checks import UserError, check
+from endless_hero.checks import Choice, UserError, check
 from endless_hero.train.figures import meaningful_means
-from endless_hero.train.settings import SETTINGS
 
 if TYPE_CHECKING:
     import wandb
 
 FIRST_UPDATES_SENT, SHORTEST_GAP_SECONDS = 200, 1
 GAP_SHARE = 1 / 5_000  # of the time so far, so that a year of training sends under 50,000 rows
+_MODES = Choice(("offline", "online", "disabled", "shared", "dryrun", "run"))
+_MODE_SYNONYMS = {"dryrun": "offline", "run": "online"}
+# These describe one run, so a study's trials and a program's later runs must not share them.
+_OF_ONE_RUN = ("WANDB_RUN_ID", "WANDB_NAME", "WANDB_SWEEP_ID", "WANDB_SWEEP_PARAM_PATH")
+# No key and no path: a cluster's machines have their own.
+_FOR_A_CLUSTER = ("BASE_URL", "ENTITY", "PROJECT", "RUN_GROUP", "JOB_TYPE", "TAGS", "NOTES")
+_taken_ids: dict[str, Path] = {}  # the folder that each WANDB_RUN_ID went to
 
 
 def _under_agent() -> bool:
@@ -24,15 +30,49 @@ def _under_agent() -> bool:
     return bool(os.environ.get("WANDB_SWEEP_ID"))
 
 
-def choose_run_id() -> str:
-    return (os.environ.get("WANDB_RUN_ID") if _under_agent() else None) or uuid.uuid4().hex[:12]
+def _is_first_to_take_id(path: Path) -> bool:
+    given = os.environ.get("WANDB_RUN_ID")
+    return not given or _taken_ids.setdefault(given, path.resolve()) == path.resolve()
+
+
+def choose_run_id(path: Path) -> str:
+    given = os.environ.get("WANDB_RUN_ID")
+    return given if given and _is_first_to_take_id(path) else uuid.uuid4().hex[:12]
 
 
 def wandb_mode(asked: str | None) -> str:
     # Whoever starts a wandb sweep's agent has asked for wandb, which needs the results to steer.
     default = "online" if _under_agent() else "offline"
-    mode = asked or os.environ.get("WANDB_MODE") or default
-    return check("WANDB_MODE", mode, SETTINGS["wandb"]["kind"])
+    mode = check("WANDB_MODE", asked or os.environ.get("WANDB_MODE") or default, _MODES)
+    return _MODE_SYNONYMS.get(mode, mode)
+
+
+def variables_for_a_cluster() -> dict[str, str]:
+    names = (f"WANDB_{name}" for name in _FOR_A_CLUSTER)
+    given = {name: os.environ[name] for name in names if name in os.environ}
+    return given | {"WANDB_MODE": wandb_mode(None)}
+
+
+@contextmanager
+def _variables(changes: Mapping[str, str | None]) -> Iterator[None]:
+    """Set or unset environment variables, and put the caller's back afterwards."""
+
+    def assign(values: Mapping[str, str | None]) -> None:
+        for name, value in values.items():
+            os.environ.pop(name, None)
+            os.environ.update({} if value is None else {name: value})
+
+    before = {name: os.environ.get(name) for name in changes}
+    assign(changes)
+    try:
+        yield
+    finally:
+        assign(before)
+
+
+def as_one_of_many_runs() -> AbstractContextManager[None]:
+    """Runs that start in here get ids and names of their own, even in a wandb agent's trial."""
+    return _variables(dict.fromkeys(_OF_ONE_RUN) | {"WANDB_MODE": wandb_mode(None)})
 
 
 class Tracker:
@@ -41,6 +81,7 @@ class Tracker:
         self._updates = 0
         self._unsent: dict[str, float] = {}
         self._send_at = 0.0
+        self._has_failed = False
 
     def log_update(self, row: Mapping[str, float], at_once: bool) -> None:
         """Quick updates are sent together, as the latest value of each key, to spare wandb."""
@@ -52,50 +93,52 @@ class Tracker:
             self._unsent = {}
             self._send_at = seconds + max(SHORTEST_GAP_SECONDS, seconds * GAP_SHARE)
 
-    def log(self, row: Mapping[str, Any]) -> None:
-        # Never `step=`: wandb drops rows below the highest step it has, as a resume may repeat.
-        if self._run is not None:
-            self._run.log(dict(row))
-
-    def log_curve(self, step: int, path: Path) -> None:
-        if self._run is not None:
-            import wandb
-
-            self.log({"step": step, "curve": wandb.Image(str(path))})
-
-    def log_promotion(self, step: int, path: Path, caption: str) -> None:
-        if self._run is not None:
-            import wandb
-
-            self.log({"step": step, "promotion": wandb.Video(str(path), caption, format="gif")})
-
-    def log_summary(self, summary: Mapping[str, Any]) -> None:
+    def log(
+        self,
+        row: Mapping[str, Any],
+        curve: str | Path | None = None,
+        caption: str | None = None,
+        **gifs: str | Path | None,
+    ) -> None:
         if self._run is None:
             return
         import wandb
 
-        row: dict[str, Any] = {
+        with self._surviving_failure():
+            media: dict[str, Any] = {"curve": wandb.Image(str(curve))} if curve else {}
+            for name, path in gifs.items():
+                media |= {name: wandb.Video(str(path), caption, format="gif")} if path else {}
+            # Never `step=`: wandb drops rows below the highest step it has, as a resume may repeat.
+            self._run.log({**row, **media})
+
+    def log_curve(self, step: int, path: Path) -> None:
+        self.log({"step": step}, curve=path)
+
+    def log_promotion(self, step: int, path: Path, caption: str) -> None:
+        self.log({"step": step}, promotion=path, caption=caption)
+
+    def log_summary(self, summary: Mapping[str, Any]) -> None:
+        row = {
             f"final/{name}/{key}": value
             for name, result in summary["evaluation"].items()
             for key, value in meaningful_means(result).items()
         }
-        row["curve"] = wandb.Image(summary["curve"])
-        if summary["gif"]:
-            row["video"] = wandb.Video(summary["gif"], format="gif")
-        self.log({"step": summary["steps"], **row})
+        self.log({"step": summary["steps"], **row}, curve=summary["curve"], video=summary["gif"])
 
+    def finish(self, error_type: type | None, *_: object) -> None:
+        assert self._run is not None
+        with self._surviving_failure():
+            self._run.finish(exit_code=int(error_type is not None))
 
-@contextmanager
-def _no_error_reports(wanted: bool) -> Iterator[None]:
-    """wandb reads this variable as it starts. It is not left set for the caller."""
-    name, ours = "WANDB_ERROR_REPORTING", wanted and "WANDB_ERROR_REPORTING" not in os.environ
-    if ours:
-        os.environ[name] = "false"
-    try:
-        yield
-    finally:
-        if ours:
-            del os.environ[name]
+    @contextmanager
+    def _surviving_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # wandb passes on those of its sockets, files and codecs
+            if not self._has_failed:
+                with suppress(OSError):
+                    print(f"warning: wandb failed, and will lack rows: {error!r}", file=sys.stderr)
+            self._has_failed = True
 
 
 @contextmanager
@@ -105,36 +148,65 @@ def track(settings: Mapping[str, Any], path: Path, run_id: str | None = None) ->
     if mode == "disabled":
         yield Tracker(None)
         return
-    project = settings.get("wandb_project") or os.environ.get("WANDB_PROJECT", "endless-hero")
-    in_sweep = _under_agent()
-    if in_sweep and (callers_run := getattr(sys.modules.get("wandb"), "run", None)):
-        # The agent allows no other run, and steers by this one. It stays the caller's to finish.
+    if _under_agent() and (callers_run := getattr(sys.modules.get("wandb"), "run", None)):
+        # The agent steers by this run. It stays the caller's to finish.
         yield Tracker(callers_run)
         return
-    try:
-        with _no_error_reports(mode == "offline"):
-            import wandb
+    with ExitStack() as stack:
+        if not _is_first_to_take_id(path):
+            stack.enter_context(as_one_of_many_runs())
+        if mode == "offline" and "WANDB_ERROR_REPORTING" not in os.environ:
+            stack.enter_context(_variables({"WANDB_ERROR_REPORTING": "false"}))
+        import wandb
 
-            run = wandb.init(
-                project=None if in_sweep else project,
-                group=settings.get("wandb_group"),
-                name=path.resolve().name,
-                id=None if in_sweep else run_id or choose_run_id(),
-                # Offline too, or `wandb sync` would upload a resumed run over its own beginning.
-                resume=None if in_sweep else "allow",
-                reinit="create_new",  # beside any run that the caller has open
-                mode="online" if mode == "online" else "offline",
-                dir=path.resolve(),  # wandb's service may have another working folder
-                config=dict(settings),
-                allow_val_change=True,  # a resumed run may be longer
-                settings=wandb.Settings(console="off", silent=mode == "offline"),
-            )
-    except wandb.Error as error:
-        raise UserError(f"wandb could not start: {error}") from None
-    run.define_metric("*", step_metric="step")
-    exit_code = 1
+        if "WANDB_SERVICE" not in os.environ:
+            stack.callback(_stop_service)
+        try:
+            tracker = Tracker(_start_run(settings, mode, path, run_id or choose_run_id(path)))
+        except wandb.Error as error:
+            raise UserError(f"wandb could not start: {error}") from None
+        stack.push(tracker.finish)
+        yield tracker
+
+
+def _start_run(settings: Mapping[str, Any], mode: Any, path: Path, run_id: str) -> "wandb.Run":
+    import wandb
+
+    variable = os.environ.get
+    chosen: dict[str, Any] = {
+        "project": settings.get("wandb_project") or variable("WANDB_PROJECT") or "endless-hero",
+        "id": run_id,
+        # Offline too, or `wandb sync` would upload a resumed run over its own beginning.
+        "resume": variable("WANDB_RESUME") or "allow",
+    }
+    # A session that the caller began under an agent would give every run the agent's id.
+    session = wandb.setup().settings
+    sweep_id, session.sweep_id = session.sweep_id, variable("WANDB_SWEEP_ID")
     try:
-        yield Tracker(run)
-        exit_code = 0
+        run = wandb.init(
+            **({} if _under_agent() else chosen),
+            group=settings.get("wandb_group"),
+            name=variable("WANDB_NAME") or path.resolve().name,
+            reinit="create_new",  # beside any run that the caller has open
+            mode=mode,
+            dir=Path(variable("WANDB_DIR") or path).resolve(),  # the service may be elsewhere
+            config=dict(settings),
+            allow_val_change=True,  # a resumed run may be longer
+            settings=wandb.Settings(
+                console=session.console if variable("WANDB_CONSOLE") else "off",
+                silent=session.silent if variable("WANDB_SILENT") else mode == "offline",
+            ),
+        )
     finally:
-        run.finish(exit_code)
+        session.sweep_id = sweep_id
+    run.define_metric("*", step_metric="step")
+    return run
+
+
+def _stop_service() -> None:
+    """Or WANDB_SERVICE would stay set, and wandb would ignore the caller's later variables."""
+    import wandb
+
+    with suppress(Exception, SystemExit):  # how wandb says that its service had died
+        if wandb.setup().most_recent_active_run is None:
+            wandb.teardown()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from song_files import chart
+from wandb_files import wandb_runs
 
 from endless_hero.suite import protocol
 from endless_hero.train import evaluate, run_suite, sweep, train
@@ -76,6 +77,22 @@ def test_a_cluster_gives_the_local_numbers_also_when_a_worker_is_killed(
     monkeypatch.setattr("endless_hero.train.studies.suite.reporting.report_files", lambda _: {})
     climbed = run_suite("toys:RunningSum", skills=["bind"], ray=address, wandb="disabled")
     assert climbed["skills"]["bind"]["reach"] == [0] and not climbed["failures"]
+
+
+def test_a_cluster_gets_wandbs_variables_and_says_what_it_waits_for(
+    address, sweep_file, monkeypatch, capsys
+):
+    monkeypatch.setenv("WANDB_ENTITY", "team")
+    sweep(sweep_file(base='[eval]\nplayer = "silent"\nepisodes = 1', wandb="offline"), ray=address)
+    assert [run.header.entity for run in wandb_runs(Path("sweeps"))] == ["team"]
+
+    def press_ctrl_c(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("ray.wait", press_ctrl_c)
+    with pytest.raises(KeyboardInterrupt):
+        sweep(sweep_file(rest="[axes]\ndevice = ['cuda']"), "on a gpu", ray=address)
+    assert "waiting for Ray to add a node with CPU=1 and GPU=1" in capsys.readouterr().err
 
 
 def test_an_address_where_nothing_listens_is_refused_and_leaves_no_folder(sweep_file):

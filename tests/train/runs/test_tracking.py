@@ -1,5 +1,6 @@
 """wandb, through the files that it really writes offline."""
 
+import os
 import signal
 from types import SimpleNamespace
 
@@ -8,9 +9,9 @@ import wandb
 from toys import SMALL
 from wandb_files import wandb_runs
 
-from endless_hero.train import train
+from endless_hero.train import sweep, train
 from endless_hero.train.folders.run_folder import RunFolder
-from endless_hero.train.runs.tracking import Tracker
+from endless_hero.train.runs.tracking import Tracker, track, wandb_mode
 
 pytestmark = pytest.mark.curves
 TRACKED = SMALL | {"wandb": "offline", "steps": 128}
@@ -67,6 +68,72 @@ def test_under_an_agent_the_callers_run_gets_the_metrics_and_stays_open(tmp_path
         wandb.log({"afterwards": 1})
     (run,) = wandb_runs(tmp_path)
     assert run.rows[0]["step"] == 64 and run.rows[-1]["afterwards"] == 1
+
+
+@pytest.fixture
+def fresh_session():
+    """wandb reads its variables once, as a session begins."""
+    wandb.teardown()
+    yield
+    wandb.teardown()
+
+
+@pytest.fixture
+def agent(fresh_session, monkeypatch, tmp_path):
+    monkeypatch.setenv("WANDB_SWEEP_ID", "sweep")
+    monkeypatch.setenv("WANDB_RUN_ID", tmp_path.name)
+    return tmp_path.name
+
+
+def test_only_the_first_run_of_an_agents_trial_takes_its_id(agent, tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        with track({}, tmp_path / name):
+            pass
+    first, second = (run.header for run in wandb_runs(tmp_path))
+    assert (first.run_id, first.sweep_id) == (agent, "sweep")
+    assert second.run_id != agent and not second.sweep_id
+
+
+def test_a_study_in_an_agents_trial_gives_each_seed_its_own_run(agent, sweep_file, tmp_path):
+    path = sweep_file(
+        "seeds = [0, 1]", base='[eval]\nplayer = "silent"\nepisodes = 1', wandb="offline"
+    )
+    with wandb.init(dir=tmp_path, settings=wandb.Settings(silent=True)):
+        sweep(path, "out", workers=0)
+    ids = {run.header.run_id for run in wandb_runs(tmp_path / "out")}
+    assert len(ids - {agent}) == 2 and os.environ["WANDB_RUN_ID"] == agent
+
+
+def test_wandbs_variables_count_and_are_left_as_they_were(fresh_session, tmp_path, monkeypatch):
+    given = {"MODE": "dryrun", "RUN_ID": "mine", "NAME": "a", "ENTITY": "b", "RUN_GROUP": "c"}
+    for name, value in (given | {"DIR": str(tmp_path)}).items():
+        monkeypatch.setenv(f"WANDB_{name}", value)
+    monkeypatch.delenv("WANDB_ERROR_REPORTING")
+    before = dict(os.environ)
+    with track({}, tmp_path / "run"):
+        pass
+    assert dict(os.environ) == before
+    (run,) = (run.header for run in wandb_runs(tmp_path / "wandb"))
+    assert (run.run_id, run.display_name, run.entity, run.run_group) == ("mine", "a", "b", "c")
+    monkeypatch.setenv("WANDB_MODE", "shared")
+    assert wandb_mode(None) == "shared"
+
+
+def test_a_run_finishes_though_wandb_fails(tmp_path, monkeypatch, capsys):
+    def fail(*_, **__):
+        raise BrokenPipeError
+
+    broken = SimpleNamespace(define_metric=lambda *_, **__: None, log=fail, finish=fail)
+    monkeypatch.setattr(wandb, "init", lambda **_: broken)
+    assert train(run_dir=tmp_path, **TRACKED)["steps"] == 128
+    assert capsys.readouterr().err.count("wandb failed") == 1
+
+
+def test_a_run_resumes_in_another_project_and_group(tmp_path):
+    train(run_dir=tmp_path, **SMALL | {"steps": 64})
+    moved = {"wandb_project": "other", "wandb_group": "other"}
+    assert train(run_dir=tmp_path, resume=True, steps=128, **moved)["steps"] == 128
 
 
 def _press_ctrl_c():
