@@ -48,7 +48,6 @@ MOVED = {
     "gym_hero.options": "simulation.paper_options",
     "info": "envs.info",
     "looks.art": "engine.draw.look_art",
-    "models.gru_scan": "models.cores.gru_scan",
     "models.mlp": "models.cores.mlp",
     "models.recurrent": "models.cores.gru models.cores.lstm",
     "models.transformer": "models.cores.transformer",

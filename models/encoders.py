@@ -9,13 +9,14 @@ from einops import rearrange
 from torch import Tensor, nn
 from torch.nn import functional
 
+from endless_hero.models.native.products import Linear, linear
 from endless_hero.models.patches import PATCH, PatchProduct, cut_patches
 
 PATCH_CHANNELS = 16
 
 
 def dense(inputs: int, outputs: int, gain: float = math.sqrt(2)) -> nn.Linear:
-    layer = nn.Linear(inputs, outputs)
+    layer = Linear(inputs, outputs)
     nn.init.orthogonal_(layer.weight, gain)
     nn.init.zeros_(layer.bias)
     return layer
@@ -54,7 +55,7 @@ class VectorEncoder(Encoder):
     def forward(self, observations: Tensor) -> Tensor:
         # The layer is linear, so centre its one bias, not the many observations.
         bias = torch.addmv(self.layer.bias, self.layer.weight, self.mean, alpha=-1)
-        return functional.linear(self._flat(observations), self.layer.weight, bias).relu_()
+        return linear(self._flat(observations), self.layer.weight, bias).relu_()
 
     def make_decoder(self, width: int) -> nn.Module:
         return dense(width, self.layer.in_features, gain=0.1)

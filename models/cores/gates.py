@@ -1,4 +1,4 @@
-"""The first weights of a gated core, and the slopes of its gates."""
+"""The first weights of a gated core."""
 
 import torch
 from torch import Tensor, nn
@@ -20,13 +20,3 @@ def initialise_gates(rnn: nn.RNNBase, horizon: int) -> None:
             (nn.init.orthogonal_ if name.startswith("weight") else nn.init.zeros_)(gate)
         if name.startswith("bias_ih"):
             gates[1].copy_(keep_bias)  # the GRU's update gate, and the LSTM's forget gate
-
-
-def through_sigmoid(grads: Tensor, gates: Tensor, out: Tensor) -> Tensor:
-    """grads x gates x (1 - gates), in one pass."""
-    return torch.ops.aten.sigmoid_backward(grads, gates, grad_input=out)
-
-
-def through_tanh(grads: Tensor, values: Tensor) -> Tensor:
-    """grads x (1 - values^2), in one pass."""
-    return torch.ops.aten.tanh_backward(grads, values)

@@ -2,11 +2,12 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from endless_hero.models.core import State
 from endless_hero.models.cores.gates import initialise_gates
-from endless_hero.models.cores.gru_scan import GruScan, gru_step
+from endless_hero.models.native.cells import gru_gradient, gru_step
+from endless_hero.models.native.compiled import suits_kernels
+from endless_hero.models.native.gated_scan import gated_scan
 
 
 class Gru(nn.Module):
@@ -21,11 +22,14 @@ class Gru(nn.Module):
         return (torch.zeros(batch, self.rnn.hidden_size),)
 
     def forward(self, inputs: Tensor, state: State, starts: Tensor) -> tuple[Tensor, State]:
-        input_weight, weight, input_bias, bias = self.rnn.all_weights[0]
-        inputs = functional.linear(inputs, input_weight, input_bias)
-        keeps = (~starts[..., None]).to(inputs.dtype)
-        if len(inputs) == 1:
-            outputs = gru_step(inputs[0], state[0] * keeps[0], weight, bias)[0][None]
-        else:
-            outputs = GruScan.apply(inputs, keeps, state[0], weight, bias)
-        return outputs, (outputs[-1],)
+        (hidden,) = state
+        if suits_kernels(inputs, hidden):
+            outputs, _ = gated_scan(
+                (gru_step, gru_gradient), self.rnn, inputs, starts, hidden, hidden
+            )
+            return outputs, (outputs[-1],)
+        steps = []
+        for step, keeps in zip(inputs, ~starts[..., None], strict=True):
+            hidden = torch.gru_cell(step, hidden * keeps, *self.rnn.all_weights[0])
+            steps.append(hidden)
+        return torch.stack(steps), (hidden,)

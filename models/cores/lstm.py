@@ -2,11 +2,12 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from endless_hero.models.core import State
 from endless_hero.models.cores.gates import initialise_gates
-from endless_hero.models.cores.lstm_scan import LstmScan
+from endless_hero.models.native.cells import lstm_gradient, lstm_step
+from endless_hero.models.native.compiled import suits_kernels
+from endless_hero.models.native.gated_scan import gated_scan
 
 
 class Lstm(nn.Module):
@@ -21,8 +22,13 @@ class Lstm(nn.Module):
         return torch.zeros(batch, self.rnn.hidden_size), torch.zeros(batch, self.rnn.hidden_size)
 
     def forward(self, inputs: Tensor, state: State, starts: Tensor) -> tuple[Tensor, State]:
-        input_weight, weight, input_bias, bias = self.rnn.all_weights[0]
-        inputs = functional.linear(inputs, input_weight, input_bias + bias)
-        keeps = (~starts[..., None]).to(inputs.dtype)
-        outputs, cell = LstmScan.apply(inputs, keeps, *state, weight)
-        return outputs, (outputs[-1], cell)
+        if suits_kernels(inputs, *state):
+            outputs, cell = gated_scan((lstm_step, lstm_gradient), self.rnn, inputs, starts, *state)
+            return outputs, (outputs[-1], cell)
+        steps = []
+        for step, keeps in zip(inputs, ~starts[..., None], strict=True):
+            state = torch.lstm_cell(
+                step, [part * keeps for part in state], *self.rnn.all_weights[0]
+            )
+            steps.append(state[0])
+        return torch.stack(steps), state

@@ -7,6 +7,7 @@ version computes in bfloat16, which most CPUs only emulate.
 import torch
 from torch import Tensor
 
+from endless_hero.models.native.products import product
 from endless_hero.train.algorithms.optimizers import Optimizer
 
 MOMENTUM = 0.9
@@ -16,32 +17,27 @@ _WIDE = 8  # columns for each row, past which it pays to iterate on the Gram mat
 
 
 def orthogonalise(matrix: Tensor) -> Tensor:
+    """Repeats X = (a + b G + c G G) X, where G is the Gram matrix X X^T."""
     if len(matrix) > matrix.shape[1]:
         return orthogonalise(matrix.T).T
-    a, b, c = _QUINTIC
     matrix = matrix / (matrix.norm() + 1e-12)
-    # The short way needs doubles, which other devices lack or are slow at.
-    if matrix.shape[1] > _WIDE * len(matrix) and matrix.device.type == "cpu":
-        return _left_factor(matrix @ matrix.T) @ matrix
-    for _ in range(_STEPS):
-        # X = a X + (b G + c G G) X, where G = X X^T
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
+    # The wider X is, the more it pays to take several steps on G alone. Each enlarges G's rounding
+    # errors twelve times, so five need doubles, which other devices lack or are slow at.
+    if matrix.shape[1] > _WIDE * len(matrix) and matrix.is_cpu:
+        return product(_factor(product(matrix, matrix.T).double(), _STEPS).to(matrix), matrix)
+    for steps in (2, _STEPS - 2) if matrix.shape[1] > 1.5 * len(matrix) else [1] * _STEPS:
+        matrix = product(_factor(product(matrix, matrix.T), steps), matrix)
     return matrix
 
 
-def _left_factor(gram: Tensor) -> Tensor:
-    """The product of the steps' factors, found from the small Gram matrix alone.
-
-    In doubles, as the steps enlarge its rounding errors some 200,000 times.
-    """
+def _factor(gram: Tensor, steps: int) -> Tensor:
+    """What so many steps multiply X by."""
     a, b, c = _QUINTIC
-    square = gram.double()
-    product = identity = torch.eye(len(gram), dtype=square.dtype, device=gram.device)
-    for _ in range(_STEPS):
-        factor = a * identity + torch.addmm(square, square, square, beta=b, alpha=c)
-        product, square = factor @ product, factor @ square @ factor
-    return product.to(gram.dtype)
+    factor = product(gram, gram).mul_(c).add_(gram, alpha=b)
+    factor.diagonal().add_(a)
+    if steps == 1:
+        return factor
+    return product(_factor(product(product(factor, gram), factor), steps - 1), factor)
 
 
 class Muon(Optimizer):
@@ -50,8 +46,9 @@ class Muon(Optimizer):
 
     @torch.no_grad()
     def step(self, learning_rate: float) -> None:
-        for matrix, gradient, own in self._learning():
+        for weight, gradient, own in self._learning():
             momentum = own["momentum"].lerp_(gradient, 1 - MOMENTUM)
-            update = orthogonalise(gradient.lerp(momentum, MOMENTUM))
+            update = orthogonalise(gradient.lerp(momentum, MOMENTUM).flatten(0, -2))
             # Scaled to the size of a typical Adam step, so that one learning rate serves both.
-            matrix.add_(update, alpha=-learning_rate * 0.2 * max(matrix.shape) ** 0.5)
+            size = learning_rate * 0.2 * max(update.shape) ** 0.5
+            weight.sub_(update.reshape(weight.shape), alpha=size)

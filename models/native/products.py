@@ -1,0 +1,130 @@
+"""Matrix products of a small network's sizes, on one thread.
+
+A BLAS first repacks its matrices, which small ones never repay. torch's also runs at half speed on
+AMD's processors with AVX-512.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from endless_hero.models.native.compiled import array, empty, kernel, suits_kernels
+from endless_hero.models.native.tiles import COLUMNS, FEATURES, SQUARE, product_tile, transpose_tile
+
+_MOST_COLUMNS, _MOST_WEIGHTS = 512, 2**17  # what stays in a core's own cache
+_ZEROS = np.zeros((1, _MOST_COLUMNS), np.float32)
+_six_rows, _four_rows = product_tile(6), product_tile(4)
+
+
+@kernel
+def _multiply(out: Any, start: Any, left: Any, right: Any, depth: int) -> None:
+    for first in range(0, len(right), depth):
+        part = slice(first, first + depth)
+        matrices, row = (out, out if first else start, left[:, part], right[part]), 0
+        while row < len(out):
+            tall = len(out) - row > 8 or len(out) - row in (5, 6)
+            for column in range(0, out.shape[1], COLUMNS):
+                if tall:
+                    _six_rows(matrices, row, column)
+                else:
+                    _four_rows(matrices, row, column)
+            row += 6 if tall else 4
+
+
+@kernel
+def _transpose(out: Any, matrix: Any) -> None:
+    height, breadth = matrix.shape
+    for column in range(0, breadth, SQUARE):
+        for row in range(0, height, SQUARE):
+            transpose_tile((out, matrix), min(row, height - SQUARE), min(column, breadth - SQUARE))
+
+
+def _is_small(right: Any) -> bool:
+    return (
+        len(right) >= SQUARE
+        and right.shape[1] in range(COLUMNS, _MOST_COLUMNS + 1, COLUMNS)
+        and torch.get_num_threads() == 1
+        and FEATURES.get("avx2", False)
+    )
+
+
+def by_rows(right: np.ndarray) -> np.ndarray:
+    """The same matrix, laid out as `multiply` likes its right side."""
+    if right.flags.c_contiguous or not _is_small(right):
+        return right
+    _transpose(out := empty(*right.shape), np.ascontiguousarray(right.T))
+    return out
+
+
+def multiply(
+    left: np.ndarray,
+    right: np.ndarray,
+    start: np.ndarray | None = None,
+    out: np.ndarray | None = None,
+) -> np.ndarray:
+    """start + left @ right, where `start` may be one row for all. It and `out` are contiguous."""
+    if left.shape[1] != len(right):
+        raise ValueError(f"matrices of {left.shape} and {right.shape} cannot be multiplied")
+    out = empty(len(left), right.shape[1]) if out is None else out
+    if _is_small(right):
+        depth = 512 if left.flags.c_contiguous else 32  # a transpose's rows crowd the cache
+        _multiply(out, _ZEROS if start is None else start, left, by_rows(right), depth)
+    else:
+        matrices = map(torch.from_numpy, (_ZEROS[0, :1] if start is None else start, left, right))
+        torch.addmm(*matrices, out=torch.from_numpy(out))
+    return out
+
+
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """torch's function of this name."""
+    small = len(weight) % COLUMNS == 0 and weight.numel() <= _MOST_WEIGHTS
+    if not (small and suits_kernels(inputs, weight)):
+        return functional.linear(inputs, weight, bias)
+    return (_Linear.apply if torch.is_grad_enabled() else _linear)(inputs, weight, bias)
+
+
+def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    rows, out = (
+        array(inputs),
+        torch.empty(*inputs.shape[:-1], len(weight), dtype=torch.float32, device="cpu"),
+    )
+    start = None if bias is None else array(bias).reshape(1, len(weight))
+    multiply(
+        rows.reshape(-1, rows.shape[-1]),
+        array(weight).T,
+        start,
+        out.numpy().reshape(-1, len(weight)),
+    )
+    return out
+
+
+def product(left: Tensor, right: Tensor) -> Tensor:
+    """left @ right"""
+    if torch.is_grad_enabled() or not suits_kernels(left, right):
+        return left @ right
+    return torch.from_numpy(multiply(left.numpy(force=True), right.numpy(force=True)))
+
+
+class _Linear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(inputs, weight)
+        return _linear(inputs, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, *output_grads: Tensor) -> tuple[Tensor | None, ...]:
+        (inputs, weight), wanted = ctx.saved_tensors, ctx.needs_input_grad
+        grads = output_grads[0].reshape(-1, len(weight))
+        return (
+            product(grads, weight).view(inputs.shape) if wanted[0] else None,
+            product(grads.T, inputs.reshape(-1, weight.shape[1])) if wanted[1] else None,
+            grads.sum(dim=0) if wanted[2] else None,
+        )
+
+
+class Linear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)

@@ -1,0 +1,75 @@
+"""The compiled code against plain torch, which doubles always get."""
+
+import copy
+
+import pytest
+import torch
+
+from endless_hero import models
+from endless_hero.models.native.products import linear, product
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    yield
+    torch.set_num_threads(threads)
+
+
+def assert_agree(ours, theirs):
+    for own, right in zip(ours, theirs, strict=True):
+        assert own.shape == right.shape
+        assert (own - right).norm() <= 2e-5 * right.norm()
+
+
+def results(core, inputs, state, starts):
+    """The outputs, the last state, and every gradient of a random sum of them."""
+    dtype = next(core.parameters()).dtype
+    given = [own.to(dtype).requires_grad_() for own in (inputs.clone(), *map(torch.clone, state))]
+    outputs, last = core(given[0], tuple(given[1:]), starts)
+    random = torch.Generator().manual_seed(0)
+    total = sum((own * torch.randn(own.shape, generator=random)).sum() for own in (outputs, *last))
+    return outputs, *last, *torch.autograd.grad(total, [*given, *core.parameters()])
+
+
+@pytest.mark.parametrize("model", ["gru", "lstm"])
+@pytest.mark.parametrize("shape", [(9, 7, 64), (1, 13, 32), (5, 1, 6), (3, 2, 200)])
+@pytest.mark.parametrize("scale", [1, 30])
+def test_a_gated_core_agrees_with_plain_torch_across_episode_starts(model, shape, scale):
+    core = models.CORES[model](shape[2])
+    core.rnn.bias_hh_l0.data.normal_()
+    state = [torch.randn_like(part) for part in core.initial_state(shape[1])]
+    given = scale * torch.randn(shape), state, torch.rand(shape[:2]) < 0.3
+    right = results(copy.deepcopy(core).double(), *given)
+    assert_agree(results(core, *given), right)
+    with torch.no_grad():
+        outputs, last = core(*given)
+    assert_agree([outputs, *last], right[: 1 + len(last)])
+
+
+@pytest.mark.parametrize("model", ["gru", "lstm"])
+def test_nan_spreads_through_a_gated_core_to_its_own_game_only(model):
+    core, inputs = models.CORES[model](32), torch.randn(3, 2, 32)
+    inputs[1, 0, 5] = torch.nan
+    outputs, _ = core(inputs, core.initial_state(2), torch.zeros(3, 2, dtype=torch.bool))
+    assert outputs.isnan().any(dim=-1).tolist() == [[False, False], [True, False], [True, False]]
+
+
+@pytest.mark.parametrize("rows", [*range(1, 15), 70])
+@torch.no_grad()
+def test_a_product_is_right_for_any_size_and_layout(rows):
+    for depth, columns in (8, 32), (13, 96), (600, 64), (3, 32), (40, 50), (33, 232), (20, 5):
+        for left in torch.randn(rows, depth), torch.randn(depth, rows).T:
+            for right in torch.randn(depth, columns), torch.randn(columns, depth).T:
+                assert_agree([product(left, right)], [left.double() @ right.double()])
+
+
+def test_a_linear_layer_agrees_with_torchs():
+    given = [torch.randn(shape, requires_grad=True) for shape in [(5, 7, 41), (64, 41), (64,)]]
+    ours, theirs = (
+        (outputs := layer(*given), *torch.autograd.grad(outputs.sin().sum(), given))
+        for layer in (linear, torch.nn.functional.linear)
+    )
+    assert_agree(ours, theirs)
