@@ -10,11 +10,10 @@ import sys
 import tempfile
 from statistics import median
 
-# Only names that every release has.
 TIMER = """
 import functools, sys, time
 from endless_hero import ENV_IDS
-from endless_hero.bench import Case, make_timer
+from endless_hero.envs.timing import Case, make_timer
 timer = functools.cache(lambda env, case: make_timer(env, case, {}, time.process_time))
 print(*ENV_IDS, flush=True)
 for line in sys.stdin:

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from endless_hero import moved
 from endless_hero.envs.changing_options import set_options
 from endless_hero.envs.driver import Driver
 from endless_hero.envs.export import export_chart
 from endless_hero.envs.registry import ENV_IDS, register_envs, register_mode
 from endless_hero.policy import Policy
 from endless_hero.songs import Song, SongError, load_library, load_song
+from endless_hero.storage.old_pickles import register_old_modules
 
 __all__ = [
     "ENV_IDS",
@@ -29,6 +29,5 @@ _package = Path(__file__).parent
 if not (_package / "train").is_dir():
     __path__.append(str(_package.parent))
 
-moved.install()
-__getattr__ = moved.forward(__name__)
+register_old_modules()
 register_envs()

@@ -16,13 +16,10 @@ Each mode computes its own. With n lanes and C possible chords:
 
 from typing import Any
 
-from endless_hero import moved
 from endless_hero.checks import UserError
 from endless_hero.modes.registry import REGISTERED
 from endless_hero.options import check_options
 from endless_hero.simulation.episode_plans import resolve
-
-__getattr__ = moved.forward(__name__)
 
 
 def guessing_floor(**named: Any) -> dict[str, float]:

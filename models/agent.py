@@ -68,6 +68,11 @@ class Agent(nn.Module):
         self.decoder = encoder.make_decoder(width) if reconstruct else None
         self.lane_critic = LaneCritic(width, action_counts) if lane_critic else None
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An opponent in a duel that a release pickled lacks the heads that were added since."""
+        super().__setstate__(state)
+        self.lane_critic = getattr(self, "lane_critic", None)
+
     @property
     def device(self) -> torch.device:
         return self.value.weight.device

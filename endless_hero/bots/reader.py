@@ -4,15 +4,13 @@ import math
 
 import numpy as np
 
-from endless_hero import moved
 from endless_hero.bots.sight import check_legible, public_options, read
 from endless_hero.bots.table import AnyEnv, Bot
 from endless_hero.checks import Whole, check
 from endless_hero.modes.registry import REGISTERED
-from endless_hero.modes.shared.minds import Mind
+from endless_hero.modes.shared.minds import Mind, SongMind
 
-__getattr__ = moved.forward(__name__)
-
+_SongMind = SongMind  # its name in duels that 0.1.0 pickled
 
 class Reader(Bot):
     """Makes no avoidable mistake. With `memory_steps`, it forgets what it last saw longer ago.

@@ -1,6 +1,7 @@
 """The Gymnasium ids. An id only presets `mode` and `endless`."""
 
 import importlib
+import pkgutil
 
 import gymnasium as gym
 
@@ -20,7 +21,7 @@ DUEL_IDS: dict[str, dict[str, str | bool]] = {
 
 
 def id_of(mode: str, endless: bool = False) -> str:
-    title = "" if mode == BUILT_IN[0][0] else mode.title().replace("_", "")
+    title = "" if mode == "hero" else mode.title().replace("_", "")
     return f"{'Endless-' * endless}{title}Hero-v0"
 
 
@@ -47,8 +48,7 @@ def register_envs() -> None:
         entry_point="endless_hero.gym_hero.envs:GymHeroEnv",
         vector_entry_point="endless_hero.gym_hero.envs:GymHeroVectorEnv",
     )
-    for names in BUILT_IN:
-        register_mode(*(importlib.import_module(f"endless_hero.modes.{own}").MODE for own in names))
+    register_mode(*(pkgutil.resolve_name(f"endless_hero.modes.{name}:MODE") for name in BUILT_IN))
     for env_id, presets in DUEL_IDS.items():
         gym.register(  # in train, since an opponent may be a run
             env_id,

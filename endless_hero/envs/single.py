@@ -12,6 +12,7 @@ from endless_hero.engine.records import BEGIN
 from endless_hero.envs import spaces
 from endless_hero.envs.fixed_info import FixedInfo
 from endless_hero.envs.info import SingleReport
+from endless_hero.envs.pickles import PicklesAsState
 from endless_hero.options import DEFAULT_OBS_SIZE, OPTIONS, check_options
 from endless_hero.render.renderer import RENDER_MODES, Renderer
 from endless_hero.simulation.batch import Batch, check_seed
@@ -20,7 +21,7 @@ from endless_hero.songs import Song
 Step = tuple[np.ndarray, float, bool, bool, dict[str, Any]]
 
 
-class HeroEnv(gym.Env[np.ndarray, Any]):
+class HeroEnv(PicklesAsState, gym.Env[np.ndarray, Any]):
     """Keyword arguments other than the named ones are reset options: see `options.Options`."""
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 20}  # noqa: RUF012

@@ -1,9 +1,7 @@
 """The batched engine as a Gymnasium vector env."""
 
 import functools
-import sys
 from collections.abc import Callable, Mapping, Sequence
-from types import FrameType
 from typing import Any
 
 import gymnasium as gym
@@ -13,10 +11,11 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from endless_hero.checks import Choice, Flag, UserError, check, check_keywords, plain
-from endless_hero.envs import callers, spaces
+from endless_hero.envs import spaces
 from endless_hero.envs.fixed_info import FixedInfo
 from endless_hero.envs.info import BatchReport, ReportSupply
 from endless_hero.envs.masks import check_mask, options_by_game
+from endless_hero.envs.pickles import PicklesAsState
 from endless_hero.options import DEFAULT_OBS_SIZE, OPTIONS, check_options
 from endless_hero.render.renderer import RENDER_MODES, Renderer
 from endless_hero.simulation.batch import Batch, check_seed
@@ -31,7 +30,7 @@ _DISABLED, _SAME_STEP = AutoresetMode.DISABLED, AutoresetMode.SAME_STEP
 Step = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]
 
 
-class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
+class HeroVectorEnv(PicklesAsState, VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
     """Game i of a batch seeded s plays exactly as a `HeroEnv` seeded s + i."""
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES)}  # noqa: RUF012
@@ -123,7 +122,6 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
                     self.batch.seed(index, own_seed)
                 elif not self.batch.begun:
                     self.batch.seed(index, int(self.np_random.integers(2**63)))
-        self._allow_for(sys._getframe(1))
         observations = self.batch.empty_observations()
         reports = self.batch.begin(mask, observations)
         self.metadata["render_fps"] = self._renderer.frame_rate
@@ -135,12 +133,6 @@ class HeroVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         else:
             info = BatchReport(reports).info(self.batch.extras)
         return self._hand_out(observations), info
-
-    def _allow_for(self, caller: FrameType) -> None:
-        if self.autoreset_mode is _SAME_STEP and callers.is_torchrl(caller):
-            self._fixed_info = self._fixed_info or self._make_fixed_info()
-        if self.batch.buffer and callers.writes_observations_back(caller):
-            self.batch.buffer.handed_out.flags.writeable = True
 
     def step(self, actions: Any) -> Step:
         batch = self.batch

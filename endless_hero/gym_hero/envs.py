@@ -71,7 +71,7 @@ class _PaperInfo(FixedInfo):
 class GymHeroEnv(env.HeroEnv):
     """`obs_type` is rgb for the paper's screen, grayscale for its preprocessing, or vector."""
 
-    _renderer_type = _PaperRenderer
+    _batch_type, _renderer_type = _PaperBatch, _PaperRenderer
 
     def __init__(
         self,
@@ -100,7 +100,7 @@ class GymHeroEnv(env.HeroEnv):
 class GymHeroVectorEnv(vector_env.HeroVectorEnv):
     """Game i of a batch seeded s plays exactly as a `GymHeroEnv` seeded s + i."""
 
-    _renderer_type = _PaperRenderer
+    _batch_type, _renderer_type = _PaperBatch, _PaperRenderer
 
     def __init__(
         self,

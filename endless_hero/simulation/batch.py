@@ -83,6 +83,7 @@ class Batch:
         base_options: dict[str, Any],
         time_limit: int | None = None,
         num_threads: int = 1,
+        song_cache: SongCache | None = None,
     ) -> None:
         self.count: int = check("num_envs", count, Whole(1, MAX_GAMES))
         if self.count * space.low.nbytes > MAX_OBSERVATION_BYTES:
@@ -108,7 +109,7 @@ class Batch:
         self.songs: dict[int, tuple[str | Song, TimedSong]] = {}
         self.looks: dict[int, str] = {}  # of those not in the default look
 
-        self.base_options, self.song_cache = base_options, SongCache()
+        self.base_options, self.song_cache = base_options, song_cache or SongCache()
         plan = self.make_plan({})
         self.plans = [plan] * self.count
         self.first_frame_rate = int(plan.rules["steps_per_second"][0])
@@ -198,6 +199,9 @@ class Batch:
 
     def get_state(self) -> dict[str, np.ndarray]:
         self.require_reset()
+        return self.write_state()
+
+    def write_state(self) -> dict[str, np.ndarray]:
         parts = self.games, self.streams, self.plans, self.drawn, self.songs, self.looks
         return state.write_state(state.Snapshot(*parts))
 

@@ -24,8 +24,8 @@ class SongChoice(NamedTuple):
 
 
 class SongCache:
-    def __init__(self) -> None:
-        self._loaded: dict[str, Song | Library] = {}
+    def __init__(self, loaded: dict[str, Song | Library] | None = None) -> None:
+        self._loaded = loaded or {}
 
     def load(self, source: str | Song) -> Song | Library:
         if isinstance(source, Song):

@@ -1,6 +1,5 @@
 """Song files: .chart, .mid, song folders, archives, and libraries of them."""
 
-from endless_hero.moved import forward
 from endless_hero.songs.errors import SongError
 from endless_hero.songs.loading import files_of, is_library, load_library, load_song, skipped_in
 from endless_hero.songs.song import Library, Notes, Section, Song
@@ -18,4 +17,3 @@ __all__ = [
     "load_song",
     "skipped_in",
 ]
-__getattr__ = forward(__name__)

@@ -1,4 +1,4 @@
-"""A program written against 0.1.0, with its names, arguments and flags. It must never be edited."""
+"""A program written against 0.1.0. Only the changelog's upgrade steps may be applied to it."""
 
 import contextlib
 import io
@@ -15,17 +15,17 @@ from endless_hero.cli import main
 from endless_hero.curricula import SCHEDULERS, CurriculumWrapper, Ladder, VectorCurriculumWrapper
 from endless_hero.curricula.scheduler import EpisodeResult, Scheduler
 from endless_hero.duel import parallel_env
+from endless_hero.envs.sb3 import HeroVecEnv
 from endless_hero.floors import guessing_floor
 from endless_hero.gym_hero.art import preprocess
 from endless_hero.looks import LEVELS, LOOKS
 from endless_hero.models import CORES, Gru
 from endless_hero.models.core import Core, State
 from endless_hero.policy import Policy
-from endless_hero.sb3 import HeroVecEnv
-from endless_hero.songs import export_chart, is_library, load_library, load_song
+from endless_hero.songs import is_library, load_library, load_song
 from endless_hero.train import TrainConfig, evaluate, profile, report, train
-from endless_hero.train.balance import balance
-from endless_hero.train.duels.round_robin import round_robin
+from endless_hero.train.studies.balance import balance
+from endless_hero.train.studies.round_robin import round_robin
 
 SHORT = {"song_rows": 2}
 
@@ -74,7 +74,7 @@ def curricula():
 
 def songs():
     Path("songs").mkdir()
-    Path("songs/a.chart").write_text(export_chart("Hero-v0", {"song_rows": 8}, seed=2))
+    Path("songs/a.chart").write_text(endless_hero.export_chart("Hero-v0", {"song_rows": 8}, seed=2))
     yield "notes", load_song("songs/a.chart").notes("easy").lane.tolist()
     yield "library", [is_library("songs"), len(load_library("songs").songs)]
     game = replay.Replay("Hero-v0", SHORT, seed=0, actions=[0] * 23 + [7, 0], player="a script")

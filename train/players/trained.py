@@ -67,11 +67,6 @@ class RunPolicy(AgentPolicy):
         with self._torch.in_use():
             return super().__call__(observations, starts)
 
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        if "_agent" in attributes:  # in release 0.1.0, this class was a duel's seated policy
-            self.__class__, attributes = SeatedRunPolicy, _seated_of_first_release(attributes)
-        vars(self).update(attributes)
-
 
 class SeatedRunPolicy(RunPolicy):
     """In a duel, whose state holds this policy's memory and the stream that it draws from."""
@@ -96,14 +91,15 @@ class SeatedRunPolicy(RunPolicy):
         self.state, self._rewards = tuple(memory), state["rewards"].copy()
 
 
-def _seated_of_first_release(old: Mapping[str, Any]) -> dict[str, Any]:
-    counts, has_entries = old["_coder"].counts, bool(old["_coder"]._shape)
-    actions = spaces.MultiDiscrete(counts) if has_entries else spaces.Discrete(counts[0])
-    return {name: old[name] for name in ("_sample", "_actions", "_rewards", "_rng")} | {
-        "network": old["_agent"],
-        "state": old["_state"],
-        "_outputs": None,
-        "_coder": ActionCoder(actions),
-        "_observation_coder": SimpleNamespace(pack=np.array),  # a duel's is one plain array
-        "_torch": OwnTorchState(old["_threads"], torch.device("cpu")),
-    }
+class FirstReleaseOpponent(SeatedRunPolicy):
+    """A run as the opponent in a duel env that 0.1.0 pickled."""
+
+    def __setstate__(self, old: dict[str, Any]) -> None:
+        vars(self).update(old)
+        if "_agent" in old:  # and not pickled again since
+            counts, has_entries = self._coder.counts, bool(old["_coder"]._shape)
+            actions = spaces.MultiDiscrete(counts) if has_entries else spaces.Discrete(counts[0])
+            self.network, self.state = vars(self).pop("_agent"), old["_state"]
+            self._coder, self._outputs = ActionCoder(actions), None
+            vars(self)["_observation_coder"] = SimpleNamespace(pack=np.array)  # a duel's is plain
+            self._torch = OwnTorchState(old["_threads"], torch.device("cpu"))

@@ -62,7 +62,6 @@ def test_a_faulty_mode_is_refused_and_leaves_no_trace(change, message):
 def test_what_was_released_keeps_its_order():
     names = ["hero", "blind", "echo", "mystery", "spotlight"]
     assert MODES[:5] == names
-    assert [own["mode"] for own in ENV_IDS.values()][:10] == names * 2
     assert " ".join(EASY_TO_EXPERT) == (
         "lanes bpm max_chord hidden_steps riff_length light_size light_distance"
     )

@@ -1,6 +1,8 @@
 """States and pickles outlive changes to the records, and a refused one changes nothing."""
 
+import io
 import pickle
+import sys
 from pathlib import Path
 
 import gymnasium as gym
@@ -8,10 +10,12 @@ import numpy as np
 import pytest
 from play import assert_same
 
+import endless_hero
 from endless_hero.duel.arena import DUEL_STATE
 from endless_hero.engine.records import UNSET
 from endless_hero.simulation.columns import as_bytes
 from endless_hero.simulation.state import STATE, nested, part, sealed
+from endless_hero.storage.old_pickles import OLD_PLACES
 
 RELEASED = Path(__file__).parents[2] / "released" / "0.1.0" / "envs"
 
@@ -90,7 +94,35 @@ def test_a_duel_that_is_refused_at_any_stage_is_left_as_it_was():
         assert_refused(envs, sealed(state | change, DUEL_STATE), message)
 
 
-def test_a_pickle_has_a_version_and_a_later_one_is_refused():
+@pytest.mark.parametrize("env_id", ["EchoHero-v0", "GymHero-v0"])
+def test_a_pickled_env_names_only_its_class_and_one_function(env_id):
+    envs, named = gym.make_vec(env_id, 2, obs_type="vector", copy=False), set()
+    envs.note = "a caller's own"
+
+    class Recorder(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.add(name if module.startswith("endless_hero") else None)
+            return super().find_class(module, name)
+
+    twin = Recorder(io.BytesIO(pickle.dumps(envs))).load()
+    assert named - {None} == {"restore_env", type(envs).__name__} and twin.note == envs.note
+    with pytest.raises(gym.error.ResetNeeded):
+        twin.get_state()
+    restore, (kind, document), _ = envs.__reduce_ex__(4)
+    with pytest.raises(ValueError, match="the pickled env has format 99"):
+        restore(kind, document | {"format": 99})
+
+
+def test_every_class_that_old_pickles_name_is_found_and_hides_no_module():
+    for module, places in OLD_PLACES.items():
+        assert all(
+            callable(getattr(sys.modules[f"endless_hero.{module}"], name)) for name in places
+        )
+        for root in map(Path, endless_hero.__path__):
+            assert not (root / f"{module.replace('.', '/')}.py").exists()
+
+
+def test_a_pickled_batch_has_a_version_and_a_later_one_is_refused():
     batch = played().batch
     attributes = batch.__getstate__()
     assert_same(pickle.loads(pickle.dumps(batch)).get_state(), batch.get_state())

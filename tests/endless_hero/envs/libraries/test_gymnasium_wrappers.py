@@ -46,14 +46,10 @@ def test_numpy_to_torch_converts_all_of_a_fixed_info(options, mode):
         ),
     ],
 )
-def test_wrappers_that_write_back_into_reused_pictures_get_the_right_ones(wrap):
-    copied, reused = (
-        wrap(gym.make_vec("Hero-v0", 2, obs_size=32, copy=copy)) for copy in (True, False)
-    )
-    assert np.array_equal(copied.reset(seed=0)[0], reused.reset(seed=0)[0])
-    for _ in range(30):
-        actions = copied.action_space.sample()
-        assert np.array_equal(copied.step(actions)[0], reused.step(actions)[0])
+def test_wrappers_that_write_back_are_refused_reused_pictures(wrap):
+    assert wrap(gym.make_vec("Hero-v0", 2, obs_size=32)).reset(seed=0)[0].shape == (2, 32, 32, 3)
+    with pytest.raises(ValueError, match="read-only"):
+        wrap(gym.make_vec("Hero-v0", 2, obs_size=32, copy=False)).reset(seed=0)
 
 
 def test_other_wrappers_leave_reused_pictures_read_only_and_so_quick():

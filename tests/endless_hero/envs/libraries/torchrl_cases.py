@@ -52,7 +52,9 @@ def test_every_game_takes_its_default_encoding_and_its_frame_skip(env_id):
 
 @pytest.mark.parametrize("mode", ["disabled", "same_step"])
 def test_it_collects_from_a_batch_whose_games_end_out_of_step(mode):
-    envs = gym.make_vec("Hero-v0", 3, autoreset_mode=mode, **SETTINGS)
+    envs = gym.make_vec(
+        "Hero-v0", 3, autoreset_mode=mode, fixed_info=mode == "same_step", **SETTINGS
+    )
     limits = [7, 9, 11]
     envs.set_options([{"max_steps": limit} for limit in limits])
     data = collect(GymWrapper(envs, categorical_action_encoding=True), 3 * 30)
@@ -60,17 +62,11 @@ def test_it_collects_from_a_batch_whose_games_end_out_of_step(mode):
         assert_plays_as_numpy(own, max_steps=limit)
 
 
-def test_a_same_step_batch_gives_it_the_fixed_info_unasked():
+def test_a_same_step_batch_gives_it_the_final_figures_with_fixed_info():
     settings = {"obs_size": 32, "max_steps": 7, "difficulty": ["easy", "hard"]}
-    envs = gym.make_vec("Hero-v0", 3, autoreset_mode="same_step", **settings)
+    envs = gym.make_vec("Hero-v0", 3, autoreset_mode="same_step", fixed_info=True, **settings)
     after = GymWrapper(envs).rollout(20, break_when_any_done=False)["next"]
     assert torch.equal(after["notes"] > 0, after["done"].squeeze(-1)) and after["done"].sum() == 6
-
-
-def test_having_it_loaded_changes_nobody_elses_info():
-    envs = gym.make_vec("Hero-v0", 2, obs_type="vector", autoreset_mode="same_step")
-    envs.reset(seed=0)
-    assert not envs.step(np.zeros((2, 5)))[4].keys() & {"song_seed", "accuracy", "final_obs"}
 
 
 def test_it_refuses_next_step_autoreset():
