@@ -18,7 +18,7 @@ from endless_hero.envs.registry import DUEL_IDS, ENV_IDS
 from endless_hero.envs.single import HeroEnv
 from endless_hero.options import check_options
 from endless_hero.storage.decoding import decode_text
-from endless_hero.storage.files import dated_paths
+from endless_hero.storage.files import dated_paths, write_new
 from endless_hero.storage.formats import Format
 
 REPLAY_FORMAT = Format(lambda solo: solo | {"rival": None})  # format 2 added duels
@@ -109,8 +109,7 @@ def save(replay: Replay, path: str | Path) -> Path:
     path = Path(path)
     if path.is_dir():
         path = next(own for own in dated_paths(path, replay.env, ".json", "_") if not own.exists())
-    with path.open("x", encoding="utf-8") as file:
-        file.write(text + "\n")
+    write_new(path, f"{text}\n".encode(), overwrite=False)
     return path
 
 

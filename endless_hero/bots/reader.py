@@ -12,6 +12,7 @@ from endless_hero.modes.shared.minds import Mind, SongMind
 
 _SongMind = SongMind  # its name in duels that 0.1.0 pickled
 
+
 class Reader(Bot):
     """Makes no avoidable mistake. With `memory_steps`, it forgets what it last saw longer ago.
 

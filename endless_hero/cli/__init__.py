@@ -1,17 +1,21 @@
 """The command line. Each command imports what it needs only when it runs."""
 
 import importlib
+import io
 import json
 import os
 import pkgutil
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 import endless_hero
 from endless_hero.checks import UserError
 from endless_hero.cli.arguments import Parser
+from endless_hero.storage.signals import termination_as_interrupt
 from endless_hero.surviving import unfailing_stderr
 
 # A command is a module here with add_arguments(parser), run(args) -> result, and show(result).
@@ -43,22 +47,37 @@ def make_parser() -> Parser:
 def main(argv: Sequence[str] | None = None) -> int:
     from endless_hero.train.errors import TrainingFailed
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         args = make_parser().parse_args(argv)
         command = COMMANDS[args.command]
-        with unfailing_stderr(), _output_kept_clear(), _working_folder_importable():
+        with (
+            unfailing_stderr(),
+            termination_as_interrupt(),
+            _output_kept_clear(),
+            _working_folder_importable(),
+        ):
             result = command.run(args)
+        if result is not None:
+            _print(command, result, args.json)
     except (UserError, OSError) as error:
         return _stop(f"error: {error}", 2)
     except TrainingFailed as error:
         return _stop(f"training failed: {error}", 1)
     except KeyboardInterrupt as stop:
         return _stop(str(stop) or "interrupted", 128 + getattr(stop, "signal_number", 2))
-    if result is not None and args.json:
-        print(json.dumps(result, indent=2))
-    elif result is not None:
-        command.show(result)
     return command.exit_code(result) if hasattr(command, "exit_code") else 0
+
+
+def _print(command: ModuleType, result: Any, as_json: bool) -> None:
+    try:
+        print(json.dumps(result, indent=2)) if as_json else command.show(result)
+        sys.stdout.flush()
+    except OSError as error:
+        with suppress(OSError):
+            sys.stdout.close()  # or Python tries again as it exits
+        raise UserError(f"cannot print the result: {error.strerror}") from None
 
 
 @contextmanager

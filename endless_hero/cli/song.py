@@ -1,8 +1,6 @@
 """Describe a song or a library of songs, or export a generated song as a .chart."""
 
 import argparse
-import io
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -101,8 +99,6 @@ def _describe_notes(notes: Notes) -> dict[str, float]:
 
 
 def show(result: dict[str, Any]) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters
-        sys.stdout.reconfigure(errors="backslashreplace")
     if "songs" in result:
         _show_library(result)
     else:

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--print-config",
         action="store_true",
-        help="Print every setting of the run, as a TOML file that train accepts, and train nothing.",
+        help="Print every setting of the run, as TOML that train accepts, and train nothing.",
     )
     add_settings(parser)
 
@@ -92,7 +93,7 @@ def show(summary: dict[str, Any]) -> None:
     from endless_hero.train.figures import meaningful_means
 
     if "evaluation" not in summary:
-        print(as_toml(summary), end="")
+        sys.stdout.buffer.write(as_toml(summary).encode())  # TOML is UTF-8 on any system
         return
     print(
         f"Trained for {summary['steps']:,} steps in {summary['training_seconds']:.0f} s. "

@@ -21,21 +21,32 @@ def batch_of_one(value: Any) -> Any:
     return np.asarray(value)[None]
 
 
+def _resets_late(env: Any) -> bool:
+    """Whether an episode's last observation is shown before the next episode's first."""
+    if not hasattr(env, "num_envs"):  # only Gymnasium's wrapper `Autoreset` resets a single env
+        return isinstance(env, gym.Env) and env.has_wrapper_attr("autoreset")
+    if hasattr(env, "env_is_wrapped"):  # a Stable-Baselines3 VecEnv, whatever its metadata says
+        return False
+    default = AutoresetMode.NEXT_STEP if isinstance(env, VectorEnv) else None
+    if (mode := getattr(env, "metadata", {}).get("autoreset_mode", default)) is None:
+        raise UserError(
+            f"cannot tell when {type(env).__name__} resets its games: "
+            'set its metadata["autoreset_mode"] to a gymnasium.vector.AutoresetMode'
+        )
+    return AutoresetMode(mode) is AutoresetMode.NEXT_STEP
+
+
 class Driver:
     """Tells a policy where episodes start, which depends on how the env resets itself.
 
     Call `act` before each step and `observe` after it. Resetting the env is left to the caller.
     """
 
-    def __init__(self, policy: Policy, env: gym.Env[Any, Any] | VectorEnv) -> None:
+    def __init__(self, policy: Policy, env: Any) -> None:
         self.policy = policy
         self._is_single = not hasattr(env, "num_envs")
         self._count = getattr(env, "num_envs", 1)
-        # A vector env that declares no mode is, to Gymnasium, one that resets on the next step.
-        mode = AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
-        self._resets_late = mode is AutoresetMode.NEXT_STEP
-        if isinstance(env, gym.Env):  # only Gymnasium's wrapper `Autoreset` resets a single env
-            self._resets_late = env.has_wrapper_attr("autoreset")
+        self._resets_late = _resets_late(env)
         self.starts = np.ones(self._count, bool)
         """The games whose next observation is the first of an episode."""
         self._ended = np.zeros(self._count, bool)

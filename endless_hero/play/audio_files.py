@@ -36,11 +36,11 @@ def mix(stems: Sequence[Path]) -> np.ndarray:
 
 
 def _decode(stem: Path) -> list[np.ndarray]:
-    blocks: list[np.ndarray] = []
+    blocks, samples = [], 0
     try:
         for block in _blocks(read_bytes(stem, MAX_AUDIO_BYTES)):
             blocks.append(block)
-            if len(blocks) > MAX_AUDIO_HOURS * 3600:
+            if (samples := samples + len(block)) > MAX_AUDIO_HOURS * 3600 * RATE:
                 raise SongError(stem, f"it is longer than the limit of {MAX_AUDIO_HOURS} hours")
     except (av.FFmpegError, OSError, ValueError) as error:
         cause = error.cause if isinstance(error, SongError) else getattr(error, "strerror", error)
@@ -51,18 +51,20 @@ def _decode(stem: Path) -> list[np.ndarray]:
 
 
 def _blocks(content: bytes) -> Iterator[np.ndarray]:
-    """A second at a time, as samples x channels. One channel stays one, to keep its loudness."""
+    """Up to a second at a time, as samples x channels. Mono stays mono, to keep its loudness."""
     with av.open(
         io.BytesIO(content), "r", container_options=_ONLY_AUDIO, metadata_errors="ignore"
     ) as file:
-        frames = _frames(file)
-        if (first := next(frames, None)) is None:
-            return
-        layout, channels = ("mono", 1) if first.layout.nb_channels == 1 else ("stereo", 2)
-        resampler = av.AudioResampler("s16", layout, RATE, frame_size=RATE)
-        for frame in itertools.chain([first], frames, [None]):
-            for block in resampler.resample(frame):
-                yield block.to_ndarray().reshape(-1, channels)
+        # Files that were joined end to end change format part-way, and a resampler takes just one.
+        for (*_, channels), frames in itertools.groupby(_frames(file), _format_of):
+            resampler = av.AudioResampler("s16", "mono" if channels == 1 else "stereo", RATE, RATE)
+            for frame in itertools.chain(frames, [None]):
+                for block in resampler.resample(frame):
+                    yield block.to_ndarray().reshape(-1, min(channels, 2))
+
+
+def _format_of(frame: av.AudioFrame) -> tuple[int, str, str, int]:
+    return frame.rate, frame.format.name, frame.layout.name, frame.layout.nb_channels
 
 
 def _frames(file: InputContainer) -> Iterator[av.AudioFrame]:

@@ -29,7 +29,7 @@ def begin(session: Session, menu: Scene | None) -> Scene:
         match = session.make_match(setup)
         try:
             session.speaker.load_music(match.soundtrack.stems)
-        except UserError as error:
+        except (UserError, OSError) as error:  # the second: no room on the disk for the mix
             return match, f"Playing without audio: {error}"
         return match, match.soundtrack.notice
 

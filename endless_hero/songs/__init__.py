@@ -10,7 +10,6 @@ __all__ = [
     "Section",
     "Song",
     "SongError",
-    "export_chart",
     "files_of",
     "is_library",
     "load_library",

@@ -4,6 +4,7 @@ import itertools
 import os
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 from endless_hero.checks import UserError
@@ -19,6 +20,8 @@ def write_whole(path: Path, content: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+    except OSError as error:  # a failed write names no file
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         partial.unlink(missing_ok=True)
 
@@ -37,13 +40,17 @@ def dated_paths(folder: Path, name: str, suffix: str = "", mark: str = "-") -> I
 
 def require_new(path: Path, overwrite: bool) -> None:
     """Call this before the work, so that it is not done in vain."""
-    if path.is_dir():
-        raise UserError(f"{path} is a folder; name a file")
+    if path.exists() and not path.is_file():
+        raise UserError(f"{path} is a folder or a device; name a file")
     if path.exists() and not overwrite:
         raise UserError(f"{path} exists; name another file, or add --overwrite")
     path.parent.mkdir(parents=True, exist_ok=True)
 
 
 def write_new(path: Path, content: bytes, overwrite: bool) -> None:
-    with path.open("wb" if overwrite else "xb") as file:
-        file.write(content)
+    with ExitStack() as undo:
+        if not overwrite:
+            path.touch(exist_ok=False)
+            undo.callback(path.unlink)
+        write_whole(path.resolve(), content)
+        undo.pop_all()

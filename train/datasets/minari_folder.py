@@ -1,10 +1,13 @@
 """A dataset's folder in Minari's HDF5 format. Only this module needs Minari."""
 
+import io
 import itertools
+import pickle
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +24,12 @@ from minari.storage import get_dataset_path
 
 import endless_hero
 from endless_hero.checks import Text, UserError, check, printable
+from endless_hero.storage.files import write_whole
 from endless_hero.storage.formats import Format
+from endless_hero.storage.signals import termination_as_interrupt
 from endless_hero.train.datasets.performances import Performance
 from endless_hero.train.datasets.recording import Recording
+from endless_hero.train.folders.folder import Folder
 
 DATASET_FORMAT = Format()  # of our own table in Minari's metadata
 MAX_OPTION_BYTES = 64_000  # HDF5 holds no larger attribute
@@ -34,6 +40,9 @@ class Dataset:
     def __init__(self, name: str, path: Path, storage: MinariStorage) -> None:
         self._name, self._path, self._storage = name, path, storage
         self._episodes = self._steps = self._mistakes = 0
+        self._file = storage.data_path / "main_data.hdf5"
+        h5py.File(empty := io.BytesIO(), "w", track_order=True).close()
+        self._file.write_bytes(empty.getvalue())
 
     def add(self, performance: Performance, recording: Recording) -> None:
         steps, number = recording.steps, self._episodes
@@ -47,9 +56,11 @@ class Dataset:
                     f"episode {number} has {size:,} bytes of {name}; "
                     f"Minari can store {MAX_OPTION_BYTES:,}"
                 )
+        _reserve(self._file, 2 * len(pickle.dumps((stored, options))))
         self._storage.update_episodes([EpisodeBuffer(number, performance.seed, options, **stored)])
         # Minari's only compression is JPEG. HDF5's is lossless, and its readers undo it unasked.
-        with h5py.File(self._storage.data_path / "main_data.hdf5", "a") as file:
+        _reserve(self._file, observations.nbytes * 101 // 100 if is_array else 0)
+        with h5py.File(self._file, "a") as file:
             episode = file[f"episode_{number}"]
             episode.attrs.update({**EpisodeMetadataCallback()(steps), **performance.about})
             if is_array:
@@ -73,6 +84,32 @@ class Dataset:
         }
 
 
+def _reserve(path: Path, size: int) -> None:
+    """HDF5 crashes when a write fails, so take the room first. It gives back what it leaves."""
+    with path.open("ab") as file:
+        file.writelines([bytes(_CHUNK_BYTES)] * (size // _CHUNK_BYTES + 2))
+
+
+@contextmanager
+def _partial_folder(root: Path) -> Iterator[Path]:
+    """A hidden folder, which is removed even if this process is killed, by the next one."""
+    for left in list(root.glob(".endless-hero-*.partial/dataset")):
+        with suppress(UserError, OSError):  # it is in use, or is another user's
+            with Folder(left.parent).claimed():
+                pass
+            shutil.rmtree(left.parent)
+    try:
+        with (
+            termination_as_interrupt(),
+            tempfile.TemporaryDirectory(".partial", ".endless-hero-", root) as partial,
+            Folder(partial).claimed(),
+        ):
+            (folder := Path(partial) / "dataset").mkdir()
+            yield folder
+    except OSError as error:  # a failed write names no file
+        raise OSError(error.errno, error.strerror, error.filename or str(root)) from None
+
+
 @contextmanager
 def new_dataset(
     name: str | None, directory: str | Path | None, env: gym.Env[Any, Any], about: Mapping[str, Any]
@@ -81,8 +118,7 @@ def new_dataset(
     root = Path(get_dataset_path() if directory is None else directory).absolute()
     name = _free_name(root, about) if name is None else _check_name(root, name)
     root.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", suffix=".partial", dir=root) as partial:
-        (folder := Path(partial) / "dataset").mkdir()
+    with _partial_folder(root) as folder:
         storage = _new_storage(folder / "data", env)
         storage.update_metadata(_metadata(name, about))
         yield Dataset(name, root / name, storage)
@@ -90,7 +126,7 @@ def new_dataset(
         for namespace in reversed(Path(name).parents[:-1]):
             (root / namespace).mkdir(exist_ok=True)
             if not (mark := root / namespace / NAMESPACE_METADATA_FILENAME).exists():
-                mark.write_text("{}")
+                write_whole(mark, b"{}")
         folder.rename(root / name)
 
 

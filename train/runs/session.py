@@ -91,10 +91,10 @@ def _open_logs(stack: ExitStack, trainer: Trainer, folder: RunFolder, start: Sta
 
 @contextmanager
 def _caught_signals() -> Iterator[list[int]]:
-    """Note Ctrl-C and the like instead of dying, so that the loop can stop where it can be saved."""
+    """Note Ctrl-C and the like instead of dying, so that the loop stops where it can be saved."""
     caught: list[int] = []
     numbers = [signal.SIGINT, signal.SIGTERM]
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # no nohup
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # no nohup
         numbers.append(signal.SIGHUP)
     if threading.current_thread() is not threading.main_thread():
         numbers = []

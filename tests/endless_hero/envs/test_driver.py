@@ -1,11 +1,15 @@
 """A driver finds the first observation of each episode, however the env resets itself."""
 
+from types import SimpleNamespace
+
 import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor, VecNormalize
 
 from endless_hero import Driver
+from endless_hero.envs.sb3 import HeroVecEnv
 
 
 class Clock(gym.Env):
@@ -60,6 +64,35 @@ def test_starts_are_the_first_observations_in_every_autoreset_mode(mode):
         if mode is AutoresetMode.DISABLED:
             observations, _ = envs.reset(options={"reset_mask": terminated | truncated})
     assert policy.starts == (6 + 4 + 3 if mode is AutoresetMode.NEXT_STEP else 12 + 6 + 4)
+
+
+@pytest.mark.parametrize("wrap", [lambda envs: envs, VecMonitor, VecNormalize])
+@pytest.mark.parametrize("batched", [False, True])
+def test_episodes_start_where_they_start_under_stable_baselines(batched, wrap):
+    game, seen = {"obs_type": "vector", "max_steps": 5}, []
+    makers = [lambda: gym.make("Hero-v0", **game)] * 2
+    envs = wrap(HeroVecEnv("Hero-v0", 2, **game) if batched else DummyVecEnv(makers))
+    driver = Driver(lambda _, starts: seen.append(starts[0]) or np.zeros((2, 5), int), envs)
+    observations = envs.reset()
+    for _ in range(13):
+        observations, rewards, dones, _ = envs.step(driver.act(observations))
+        driver.observe(rewards, dones, False)
+    assert np.flatnonzero(seen).tolist() == [0, 5, 10]
+
+
+@pytest.mark.parametrize(
+    "env",
+    [SimpleNamespace(), SimpleNamespace(num_envs=1, metadata={"autoreset_mode": "SameStep"})],
+)
+def test_an_env_that_is_not_gymnasiums_is_not_taken_to_reset_late(env):
+    driver = Driver(None, env)
+    driver.observe(0, True, False)
+    assert driver.starts.all()
+
+
+def test_a_foreign_vector_env_must_say_when_it_resets():
+    with pytest.raises(ValueError, match="autoreset_mode"):
+        Driver(None, SimpleNamespace(num_envs=2, metadata={}))
 
 
 def test_a_single_env_is_a_batch_of_one_to_the_policy():

@@ -9,7 +9,7 @@ from endless_hero.checks import UserError
 from endless_hero.play import audio_files
 from endless_hero.play.audio_files import RATE, mix
 
-CODECS = {"opus": "libopus", "mp3": "libmp3lame", "flac": "flac", "wav": "pcm_s16le"}
+CODECS = {"adts": "aac", "opus": "libopus", "mp3": "libmp3lame", "flac": "flac", "wav": "pcm_s16le"}
 
 
 def click(kind, rate, at_s, layout="mono"):
@@ -43,6 +43,15 @@ def test_audio_at_any_rate_keeps_time(tmp_path, kind, rate, layout):
         energy = mix([stem])[:, 0].astype(float) ** 2
         times.append(np.average(np.arange(len(energy)), weights=energy) / RATE - at_s)
     assert abs(times[0]) < 0.001 and abs(times[1] - times[0]) * 100 < 0.005
+
+
+@pytest.mark.parametrize("kind", ["mp3", "adts"])
+@pytest.mark.parametrize("first", [(44_100, "mono"), (48_000, "stereo"), (22_050, "mono")])
+def test_audio_whose_rate_or_channels_change_part_way_keeps_time(tmp_path, kind, first):
+    joined = click(kind, first[0], 2, first[1]) + click(kind, 44_100, 3, "stereo")
+    loud = np.flatnonzero(mix([write(tmp_path, {"song": joined}) / "song"])[:, 1] > 8_000) / RATE
+    # Each part keeps its encoder's padding.
+    assert [loud[0], loud[-1]] == pytest.approx([2, 2.1 + 3], abs=0.2)
 
 
 def test_tags_in_any_encoding_and_junk_at_the_end_do_not_block_an_mp3(tmp_path):
