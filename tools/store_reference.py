@@ -11,7 +11,6 @@ from pathlib import Path
 
 from endless_hero.suite import NAME, SKILLS, TIERS, reference
 from endless_hero.suite.results import REFERENCE_FORMAT, Entrant, read_entrants
-from endless_hero.train.reports.plots import as_file
 from endless_hero.train.studies.suite.comparing import compare
 from endless_hero.train.studies.suite.figures import radar
 from endless_hero.train.studies.suite.recipe import CORE_ARGUMENTS, make_entry
@@ -23,6 +22,8 @@ FOLDER, RADAR = ROOT / "endless_hero/suite/reference", ROOT / "docs/media/suite-
 def is_whole(entrant: Entrant) -> bool:
     name, tier, obs_type, _ = dataclasses.astuple(entrant.entry)
     if name not in CORE_ARGUMENTS or tier not in TIERS:
+        return False
+    if entrant.failures:
         return False
     return entrant.entry == make_entry(name, {}, tier, obs_type, None, None) and all(
         entrant.climbs.get(skill, {}).keys() == set(TIERS[tier].seeds) and skill in entrant.twins
@@ -49,4 +50,4 @@ if __name__ == "__main__":
             (FOLDER / file_name).write_text(as_text(own), encoding="utf-8")
         print(file_name, "stored" if is_whole(own) else "left out: not whole, or not the recipe")
     standard = [own for own in reference() if own.entry.tier == "standard"]
-    RADAR.write_bytes(as_file(radar(compare(standard)), "png"))
+    RADAR.write_bytes(radar(compare(standard)).render())

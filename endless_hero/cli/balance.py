@@ -4,10 +4,11 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from endless_hero.checks import printable
 from endless_hero.cli.arguments import add_table, add_workers
-from endless_hero.cli.output import print_table
+from endless_hero.cli.output import print_report as show
 from endless_hero.storage.files import dated_paths
+
+__all__ = ["add_arguments", "exit_code", "run", "show"]
 
 _OVER_THE_FILE = {
     "env": (str, "ID", "Default: Hero-v0, or a ladder's own."),
@@ -50,25 +51,6 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         **{name: getattr(args, name) for name in (*_OVER_THE_FILE, "options")},
     )
     return report | {"check": args.check}
-
-
-def show(result: dict[str, Any]) -> None:
-    from endless_hero.train.studies.balance import wording
-
-    for series in result["series"]:
-        title = f"median {result['metric']} of {result['episodes']:,} episodes"
-        print(f"{printable(series['name'])}: {title}")
-        _print_table(*wording.medians_table(result, series))
-        if "people" in result["players"]:
-            print("With random as 0 and people as 100:")
-            _print_table(*wording.normalised_table(result, series))
-    for line in (*wording.verdict(result), *wording.notes(result)):
-        print(printable(line))
-    print(f"Report: {result['files'][0]}")
-
-
-def _print_table(header: list[str], rows: list[list[str]]) -> None:
-    print_table(list(map(printable, header)), (list(map(printable, row)) for row in rows))
 
 
 def exit_code(result: dict[str, Any]) -> int:

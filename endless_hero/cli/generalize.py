@@ -6,7 +6,7 @@ from typing import Any
 
 from endless_hero.checks import UserError
 from endless_hero.cli.arguments import add_workers
-from endless_hero.cli.output import print_table
+from endless_hero.cli.output import print_report as show
 from endless_hero.cli.sweep import exit_code
 from endless_hero.cli.train import add_settings
 
@@ -49,13 +49,3 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     renamed = {"algo": "algos", "episodes": "interim_episodes"}
     given = {renamed.get(name, name): value for name, value in given.items()}
     return generalize(next(iter(args.sources), None), args.dir, **given)
-
-
-def show(result: dict[str, Any]) -> None:
-    from endless_hero.train.studies.generalization.reporting import table_text
-
-    print(f"The median {result['metric']} over seeds, and its quartiles:")
-    print_table(*table_text(result))
-    for failure in result["failures"]:
-        print(f"Failed: {failure}")
-    print(f"Report: {result['files'][0]}")

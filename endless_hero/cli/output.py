@@ -1,6 +1,9 @@
 """Results as text on standard output."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from endless_hero.checks import printable
 
 PRIVILEGED = "Trained with a loss on ground_truth, which is privileged information."
 _SHARES = ("accuracy", "hit_rate", "precision", "success")
@@ -10,6 +13,16 @@ def figure_text(name: str, value: float | None) -> str:
     if value is None:
         return "-"
     return f"{value:.1%}" if name in _SHARES else f"{value:,.2f}"
+
+
+def print_report(result: Mapping[str, Any]) -> None:
+    """What the report writer returns."""
+    for caption, header, rows in result["tables"]:
+        print(printable(caption))
+        print_table([*map(printable, header)], ([*map(printable, row)] for row in rows))
+    for warning in result["warnings"]:
+        print(printable(warning))
+    print(f"Report: {result['files'][0]}")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -31,6 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="A scheduler, or module:Class, that chooses the training sizes in the climb's place.",
     )
     parser.add_argument("--name", help="What the report calls it. Default: the core's name.")
+    parser.add_argument(
+        "--allow-faulty-core",
+        action="store_true",
+        help="Run a core that fails check_core. Every report then marks it.",
+    )
     add_workers(parser, "suites/NAME-TIER")
     parser.add_argument("--device", help="cpu, the default, or cuda, cuda:N or auto.")
     parser.add_argument(

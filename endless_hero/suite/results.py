@@ -3,7 +3,8 @@
 import dataclasses
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib import resources
 from pathlib import Path
@@ -21,8 +22,15 @@ FOLDER_FORMAT, RUN_FORMAT, REFERENCE_FORMAT = Format(), Format(), Format()
 NO_BUDGET = "unbudgeted"  # the tier of a policy that was only scored
 
 Figures = dict[str, Any]
-_COUNT, _MASTERY = Whole(0, 10**12), Number(-100, 1)
+# What a run that failed counts as.
+_NO_CLIMB = {"reach": 0, "passes": [], "carry": 0.0, "unstruck": [], "steps": 0, "seconds": 0.0}
+_NO_TWIN = {"twin": 0.0}
+_COUNT, _SEED, _MASTERY = Whole(0, 10**12), Whole(0, 2**63 - 1), Number(-100, 1)
 _DAMAGE = json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, AttributeError, ValueError
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
 
 
 @dataclass(frozen=True)
@@ -45,16 +53,15 @@ class Entry:
 
     @property
     def digest(self) -> str:
-        text = json.dumps(dataclasses.asdict(self), sort_keys=True)
-        return hashlib.sha256(text.encode()).hexdigest()[:8]
+        return _digest(dataclasses.asdict(self))
 
     def run_id(self, skill: str, seed: int, twin: bool = False) -> str:
         return f"{skill}{'-twin' * twin}-{seed}-{self.digest}"
 
     def describe_run(self, skill: str, seed: int) -> dict[str, Any]:
         """What a run's file holds besides its figures."""
-        entry = dataclasses.asdict(self)
-        return {"suite": protocol.NAME, "entry": entry, "skill": skill, "seed": seed}
+        entry, date = dataclasses.asdict(self), time.strftime("%Y-%m-%d %H:%M", time.gmtime())
+        return {"suite": protocol.NAME, "entry": entry, "skill": skill, "seed": seed, "date": date}
 
 
 @dataclass
@@ -65,14 +72,48 @@ class Entrant:
     is_reference: bool = False
     climbs: dict[str, dict[int, Figures]] = field(default_factory=dict)
     twins: dict[str, dict[int, Figures]] = field(default_factory=dict)
+    code: str = ""
+    """A digest of the user's own code."""
+    date: str = ""
+    """When its latest run began, in UTC."""
+    core_fault: str | None = None
+    """Why its core fails `check_core`."""
 
     def add(self, skill: str, seed: int, figures: Figures) -> None:
         """A run that it already has, from a copy of a folder, counts once."""
         _check_figures(figures)
-        runs = (self.twins if "twin" in figures else self.climbs).setdefault(
-            find_skill(skill).name, {}
-        )
-        runs.setdefault(check("seed", seed, Whole(0, 2**63 - 1)), figures)
+        kind = self.twins if "twin" in figures else self.climbs
+        runs = kind.setdefault(find_skill(skill).name, {})
+        if not same_figures(runs.setdefault(check("seed", seed, _SEED), figures), figures):
+            raise UserError(
+                f"{self.entry.name} has another result on {skill} for seed {seed} in an earlier "
+                "folder: report the folders apart, or run one of them under another name"
+            )
+
+    def add_stored(self, run_id: str, run: Mapping[str, Any]) -> None:
+        """A run's file, which holds its figures or its error."""
+        nothing = _NO_TWIN if "-twin-" in run_id else _NO_CLIMB
+        figures = run.get("figures") or {**nothing, "error": str(run["error"])}
+        self.add(run["skill"], run["seed"], figures)
+        self.date = max(self.date, run.get("date", ""))
+        self.core_fault = self.core_fault or run.get("core_fault")
+
+    def _every_run(self) -> Iterator[tuple[str, int, Figures]]:
+        for suffix, kind in ("", self.climbs), ("'s twin", self.twins):
+            for skill, runs in kind.items():
+                yield from ((skill + suffix, seed, figures) for seed, figures in runs.items())
+
+    @property
+    def privileged(self) -> bool:
+        return any(figures.get("privileged") for _, _, figures in self._every_run())
+
+    @property
+    def failures(self) -> list[dict[str, Any]]:
+        return [
+            {"id": f"{skill}, seed {seed}", "error": figures["error"]}
+            for skill, seed, figures in self._every_run()
+            if "error" in figures
+        ]
 
     def runs(self, skill: str) -> list[Figures]:
         return [figures for _, figures in sorted(self.climbs.get(skill, {}).items())]
@@ -94,7 +135,13 @@ class Entrant:
             if (runs := self.climbs.get(name))
         }
         entry = dataclasses.asdict(self.entry)
-        return {"suite": protocol.NAME, **entry, "score": self.score, "skills": skills}
+        marks = {name: getattr(self, name) for name in ("privileged", "core_fault", "failures")}
+        return {"suite": protocol.NAME, **entry, "score": self.score, "skills": skills, **marks}
+
+
+def same_figures(one: Figures, other: Figures) -> bool:
+    """Whatever time they took."""
+    return one | {"seconds": 0} == other | {"seconds": 0}
 
 
 def _check_figures(figures: Figures) -> None:
@@ -164,14 +211,15 @@ def read_entrants(folders: Iterable[Path]) -> list[Entrant]:
             raise UserError(f"{folder} is not a suite's folder: it has no {MARK}")
         _read(folder / MARK, FOLDER_FORMAT)
         for path in sorted(folder.glob("results/[!.]*.json")):
-            if "figures" not in (run := _read(path, RUN_FORMAT)):
-                continue  # it failed, or has yet to end
+            if not (run := _read(path, RUN_FORMAT)).keys() & {"figures", "error"}:
+                continue  # it has yet to end
             try:
                 entry = Entry(**run["entry"])
-                entrant = entrants.setdefault(
-                    entry.digest + str(run.get("inputs") or ""), Entrant(entry)
-                )
-                entrant.add(run["skill"], run["seed"], run["figures"])
+                code = _digest(run["inputs"]) if run.get("inputs") else ""
+                entrant = entrants.setdefault(entry.digest + code, Entrant(entry, code=code))
+                entrant.add_stored(path.stem, run)
+            except UserError as error:
+                raise UserError(f"{path}: {error}") from None
             except _DAMAGE as error:
                 raise UserError(f"{path} is damaged: {error!r}") from None
     return sorted(entrants.values(), key=lambda entrant: entrant.entry.name)

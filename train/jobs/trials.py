@@ -160,7 +160,16 @@ def result_of_run(run: RunFolder) -> dict[str, Any]:
         if f"{prefix}return" in row
     ]
     final = summary["evaluation"].get(summary["target"], {})
-    return {"figures": final.get("means", {}), "curve": curve, "privileged": summary["privileged"]}
+    return _scored(final | {"privileged": summary["privileged"]}, curve)
+
+
+def _scored(evaluation: Mapping[str, Any], curve: list[dict[str, float]]) -> dict[str, Any]:
+    return {
+        "figures": evaluation.get("means", {}),
+        "task": {key: evaluation[key] for key in ("env", "options") if key in evaluation},
+        "curve": curve,
+        "privileged": evaluation["privileged"],
+    }
 
 
 def _evaluate(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
@@ -168,4 +177,4 @@ def _evaluate(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
         result = evaluate(**{name: value for name, value in settings.items() if name not in _WANDB})
         means = meaningful_means(result)
         tracker.log({"step": 0} | {f"eval/target/{key}": own for key, own in means.items()})
-    return {"figures": result["means"], "curve": [], "privileged": result["privileged"]}
+    return _scored(result, [])

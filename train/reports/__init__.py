@@ -1,1 +1,1 @@
-"""Statistics, tables and plots."""
+"""The one report writer, with its tables, charts and statistics."""

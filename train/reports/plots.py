@@ -1,138 +1,100 @@
-"""The learning curve and the memory profile, as PNG bytes."""
+"""A run's own plot: one figure against steps, on the target, on each stage and in training."""
 
-import io
+import itertools
+import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from endless_hero.train.reports.run_panels import run_panels, stage_changes
-from endless_hero.train.reports.style import GUIDE_COLOUR, PLAYER_COLOUR, TWIN_COLOUR, shorten
+from endless_hero.constants import DIFFICULTY_NAMES
+from endless_hero.curricula.mix import stage_name
+from endless_hero.train.reports.charts import PLAYER_COLOUR, STEPS, TWIN_COLOUR, Chart, mark
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+Rows = Sequence[Mapping[str, float]]
+Stages = Sequence[Mapping[str, Any]]
 
-
-def new_figure(width: float, height: float, title: str) -> "Figure":
-    # Not pyplot, which keeps global state and may look for a display.
-    from matplotlib.figure import Figure
-
-    figure = Figure((width, height), dpi=110, layout="constrained")
-    figure.suptitle(title, parse_math=False)
-    return figure
-
-
-def add_legend(
-    figure: "Figure", handles: Sequence[Any], labels: Sequence[str], **style: Any
-) -> None:
-    """Below the plots. Labels are users' text, so a dollar sign begins no formula."""
-    legend = figure.legend(handles, labels, loc="outside lower center", frameon=False, **style)
-    for text in legend.get_texts():
-        text.set_parse_math(False)
-
-
-def plot_with_band(
-    axes: Any,
-    places: Sequence[float],
-    middle: Any,
-    low: Any,
-    high: Any,
-    band_alpha: float = 0.18,
-    **style: Any,
-) -> Any:
-    """A curve with its interval: a band, or a bar if there is one point. Returns the line."""
-    (line,) = axes.plot(places, middle, **{"marker": "o", "markersize": 3, **style})
-    band, edge = (axes.fill_between, 0) if len(places) > 1 else (axes.vlines, 6)
-    band(places, low, high, color=line.get_color(), alpha=band_alpha, linewidth=edge)
-    return line
-
-
-def as_png(figure: "Figure") -> bytes:
-    for axes in figure.axes:
-        axes.spines[["top", "right"]].set_visible(False)
-        if not axes.images:
-            axes.grid(axis="y", alpha=0.25)
-    return as_file(figure, "png")
-
-
-def as_file(figure: "Figure", kind: str) -> bytes:
-    """A png, svg or pdf. Journals refuse the Type 3 fonts that a pdf would otherwise have."""
-    import matplotlib
-
-    _find_fonts(figure)
-    buffer = io.BytesIO()
-    with matplotlib.rc_context({"pdf.fonttype": 42}):
-        figure.savefig(buffer, format=kind)
-    return buffer.getvalue()
-
-
-def _find_fonts(figure: "Figure") -> None:
-    """Names of songs and players can have letters that matplotlib's font lacks."""
-    from matplotlib.font_manager import findfont
-    from matplotlib.text import Text
-
-    for axes in figure.axes:  # ticks get their text only when it is asked for
-        axes.get_xticklabels(), axes.get_yticklabels()
-    for text in figure.findobj(Text):
-        # Numbers have a true minus sign, and that is no reason to load pygame.
-        if not text.get_text().replace("\N{MINUS SIGN}", "").isascii():
-            from endless_hero.render.fonts import fallback_font
-
-            font = text.get_fontproperties()
-            if path := fallback_font(text.get_text(), str(findfont(font))):
-                font.set_file(path)
+CURVE_POINTS, MOST_TASKS, MOST_MARKS, MARKS_A_WIDTH = 120, 12, 100, 50
+_COLOURS = {"training episodes": PLAYER_COLOUR, "target task": TWIN_COLOUR}
 
 
 def learning_curve(
-    rows: Sequence[Mapping[str, float]],
-    stages: Sequence[Mapping[str, Any]],
-    title: str,
-    figure_name: str,
-    watched: Sequence[str] = (),
+    rows: Rows, stages: Stages, title: str, figure_name: str, watched: Sequence[str] = ()
 ) -> bytes:
-    """A run's panels over one axis of steps, with each change of stage marked."""
-    panels, changes = run_panels(rows, stages, figure_name, watched), stage_changes(rows)
-    figure = new_figure(10, 1 + 2.4 * len(panels), shorten(title, 130))
-    column = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
-    for draw, axes in zip(panels, column, strict=True):
-        draw(axes)
-        for step, _ in changes:
-            axes.axvline(step, color=GUIDE_COLOUR, linestyle=":", linewidth=0.8, zorder=0)
-    column[-1].set(xlabel="env steps", xlim=(0, None))
-    column[-1].xaxis.set_major_formatter("{x:,.0f}")
-    return as_png(figure)
+    """A PNG, with each change of stage marked."""
+    option, changes = _stage_changes(rows, stages)
+    first = "Training and the target" + (f", with each {option}" if changes else "")
+    panels = _panels(rows, first, figure_name, watched)
+    chart = Chart(title, [heading for heading, _, _ in panels], panel_size=(10, 2.5), xlabel=STEPS)
+    for axes, (_, name, lines) in zip(chart.panels, panels, strict=True):
+        # Stages often score the same, so each line is narrower than the one that it may cover.
+        widths = np.linspace(3.5 if len(lines) > 2 else 1.5, 1.2, len(lines))
+        for (label, points), width in zip(lines.items(), widths, strict=True):
+            chart.line(axes, label, points, color=_COLOURS.get(label), linewidth=width)
+        axes.set(ylabel=name, xlim=(0, 1.02 * rows[-1]["step"] if rows else 1))
+        if name in ("accuracy", "precision"):
+            axes.set_ylim(-0.02, 1.03)
+        elif name == "explained variance":
+            axes.set_ylim(np.clip(axes.get_ylim()[0], -1, 0), 1.03)
+        for step, words in changes:
+            mark(axes, step, words if axes is chart.panels[0] else "")
+    return chart.render()
 
 
-def profile_plot(result: Mapping[str, Any]) -> bytes:
-    """A row of panels for each sweep: accuracy against steps held, and against bits held."""
-    sweeps = result["sweeps"]
-    label = " (trained on ground_truth)" * result["privileged"]
-    figure = new_figure(9, 3.3 * len(sweeps) + 0.3, f"Memory profile of {result['player']}{label}")
-    for panels, sweep in zip(figure.subplots(len(sweeps), 2, squeeze=False), sweeps, strict=True):
-        points = sweep["points"]
-        for axes, key, name in zip(
-            panels, ("memory_span", "memory_bits"), ("steps", "bits"), strict=True
-        ):
-            held = [point[key] for point in points]
-            for which, colour in ("twin", TWIN_COLOUR), ("player", PLAYER_COLOUR):
-                mean, low, high = (
-                    [point[which][part] for point in points] for part in ("accuracy", "low", "high")
-                )
-                plot_with_band(axes, held, mean, low, high, color=colour, label=which)
-            floors = np.array([point["floor"] for point in points], float)
-            axes.plot(held, floors, "--", color=GUIDE_COLOUR, label="guessing floor")
-            axes.set(xlabel=f"{name} held", ylabel=sweep["figure"], ylim=(-0.02, 1.03))
-            values = [point["value"] for point in points]
-            if sweep["boundary"] and values[0] < sweep["boundary"] <= values[-1]:
-                place = float(np.interp(sweep["boundary"], values, held))
-                axes.axvline(place, color=GUIDE_COLOUR, linestyle=":")
-                words = f" the picture changes at {sweep['boundary']}"
-                axes.text(place, 0.02, words, color=GUIDE_COLOUR, fontsize=8)
-            axes.set_title(f"{sweep['env']}, by {sweep['option']}", fontsize=10)
-    figure.legend(
-        *figure.axes[0].get_legend_handles_labels(),
-        loc="outside lower center",
-        ncols=3,
-        frameon=False,
-    )
-    return as_png(figure)
+def _panels(
+    rows: Rows, first: str, figure: str, watched: Sequence[str]
+) -> list[tuple[str, str, dict[str, Any]]]:
+    """Each panel's heading, the figure that it shows, and its lines' points."""
+    logged = dict.fromkeys(key for row in rows for key in row)
+
+    def scores(task: str) -> list[tuple[float, float]]:
+        return [(row["step"], row[key]) for row in rows if (key := f"eval/{task}/{figure}") in row]
+
+    training = _smoothed(rows, f"episode/{figure}", [row["episodes"] for row in rows])
+    panels = [(first, figure, {"training episodes": training, "target task": scores("target")})]
+    for kind in "difficulty", "stage":
+        names = (name for name in watched if (name in DIFFICULTY_NAMES) == (kind == "difficulty"))
+        if lines := {name: points for name in names if (points := scores(name))}:
+            panels.append((f"Each {kind}, on unseen episodes", figure, lines))
+    # Training often goes on past a failed phrase, and then its progress hides what was missed.
+    for name in (figure, "accuracy") if figure == "progress" else (figure,):
+        tasks = [key.removeprefix(f"{name}/") for key in logged if key.startswith(f"{name}/")]
+        played = {
+            task: [row["episodes"] * row.get(f"mix/{task}", 0) for row in rows] for task in tasks
+        }
+        most = sorted(tasks, key=lambda task: -sum(played[task]))[:MOST_TASKS]
+        lines = {own: _smoothed(rows, f"{name}/{own}", played[own]) for own in tasks if own in most}
+        note = f", the {len(most)} most played of {len(tasks)}" if len(most) < len(tasks) else ""
+        if len(tasks) > 1:
+            panels.append((f"Training episodes by task{note}", name, lines))
+    if critic := _smoothed(rows, "learner/explained_variance", [1] * len(rows)):
+        heading = "How well the critic predicts returns"
+        panels.append((heading, "explained variance", {"training episodes": critic}))
+    return panels
+
+
+def _smoothed(rows: Rows, key: str, weights: Sequence[float]) -> list[Any]:
+    """Weighted means over equal stretches of the run."""
+    known = [
+        (row["step"], row[key], own) for row, own in zip(rows, weights, strict=True) if key in row
+    ]
+    stretches = itertools.groupby(known, lambda own: -(-own[0] * CURVE_POINTS // rows[-1]["step"]))
+    parts = (np.array(list(part)) for _, part in stretches)
+    return [np.average(part[:, :2], axis=0, weights=part[:, 2]) for part in parts]
+
+
+def _stage_changes(rows: Rows, stages: Stages) -> tuple[str, list[tuple[float, str]]]:
+    """What tells the stages apart, and the step at which each began, named if there is room."""
+    staged = (row for row in rows if math.isfinite(row.get("curriculum/stage", math.nan)))
+    stretches = itertools.groupby(staged, key=lambda row: math.floor(row["curriculum/stage"]))
+    began = [(next(stretch)["step"], stage) for stage, stretch in stretches]
+    words = {own: stage_name(stages, own).partition(" ")[0].rpartition("=") for _, own in began}
+    options, values = ({parts[place] for parts in words.values()} for place in (0, 2))
+    by_option = len(options) == 1 and len(values) == len(words)
+    changes, free_from = [], -math.inf
+    for step, stage in began[:: 1 + len(began) // MOST_MARKS]:
+        name = words[stage][2][:8] if by_option else str(stage)
+        changes.append((step, name if step >= free_from else ""))
+        if step >= free_from:
+            free_from = step + rows[-1]["step"] / MARKS_A_WIDTH
+    return (by_option and options.pop()) or "stage", changes

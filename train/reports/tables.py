@@ -1,12 +1,12 @@
-"""Tables as CSV, Markdown, HTML and LaTeX, in which users' text stays text."""
+"""Tables as CSV, Markdown and LaTeX, in which users' text stays text."""
 
 import csv
-import html
 import io
 import re
-from collections.abc import Container, Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
+MISSING = "-"
 _FORMULA = re.compile(r"^(?=\s*[=+\-@]|[\t\r\n])")
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX = str.maketrans(
@@ -14,7 +14,22 @@ _LATEX = str.maketrans(
     | {sign: f"{{{sign}}}" for sign in "[*"}  # after a row's end, these would be its argument
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {"\N{EN DASH}": "--", "\N{DAGGER}": r"\dag{}"}
 )
+
+
+class Bold(str):
+    """A cell that Markdown, HTML and LaTeX set in bold."""
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+
+
+def table_of(records: Sequence[Mapping[str, Any]]) -> Table | None:
+    """The first record's keys are the header."""
+    return Table([*records[0]], [[*own.values()] for own in records]) if records else None
 
 
 def csv_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
@@ -28,7 +43,8 @@ def csv_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
 
 
 def markdown_text(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.splitlines()))
+    plain = _MARKUP.sub(r"\\\g<0>", " ".join(text.splitlines()))
+    return f"**{plain.strip()}**" if isinstance(text, Bold) else plain
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -37,21 +53,24 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def html_table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], marked: Container[int] = ()
-) -> str:
-    """The rows with `marked` numbers get the class `marked`."""
-    head = "".join(f"<th>{html.escape(name)}</th>" for name in header)
-    body = "".join(
-        "<tr"
-        + ' class="marked"' * (number in marked)
-        + ">"
-        + "".join(f"<td>{html.escape(cell)}</td>" for cell in row)
-        + "</tr>\n"
-        for number, row in enumerate(rows)
-    )
-    return f"<table>\n<thead><tr>{head}</tr></thead>\n<tbody>\n{body}</tbody>\n</table>\n"
+def _latex_text(text: str) -> str:
+    plain = " ".join(text.splitlines()).translate(_LATEX)
+    return rf"\textbf{{{plain}}}" if isinstance(text, Bold) else plain
 
 
-def latex_text(text: str) -> str:
-    return " ".join(text.splitlines()).translate(_LATEX)
+def latex_table(table: Table, caption: str) -> str:
+    header, *rows = (" & ".join(map(_latex_text, row)) + r" \\" for row in [table[0], *table[1]])
+    body = "\n".join(rows)
+    return rf"""% Needs \usepackage{{booktabs,graphicx}}
+\begin{{table}}
+\centering
+\caption{{{_latex_text(caption)}}}
+\resizebox{{\linewidth}}{{!}}{{\begin{{tabular}}{{l{"r" * (len(table.header) - 1)}}}
+\toprule
+{header}
+\midrule
+{body}
+\bottomrule
+\end{{tabular}}}}
+\end{{table}}
+"""

@@ -1,6 +1,7 @@
 """A memory profile: how accuracy falls as a player must hold more, for longer."""
 
 import dataclasses
+import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from endless_hero.train.games import Task
 from endless_hero.train.players.episodes import Seeds, play_episodes
 from endless_hero.train.players.evaluation import evaluate_task
 from endless_hero.train.players.player import Player, PlayerSource
-from endless_hero.train.reports.plots import profile_plot
+from endless_hero.train.reports.charts import GUIDE_COLOUR, Chart, mark
 from endless_hero.train.reports.statistics import bootstrap_interval
 
 DELAYS, RIFF_LENGTHS = (own.values if own else () for own in (blind.MODE.size, echo.MODE.size))
@@ -112,8 +113,28 @@ def profile(
         "plot": plot and str(plot),
     }
     if plot is not None:
-        write_new(Path(plot), profile_plot(result), overwrite)
+        write_new(Path(plot), _chart(result).render(), overwrite)
     return result
+
+
+def _chart(result: Mapping[str, Any]) -> Chart:
+    """A row of panels for each sweep: accuracy against steps held, and against bits held."""
+    units = {"memory_span": "steps held", "memory_bits": "bits held"}
+    panels = list(itertools.product(result["sweeps"], units))
+    title = f"Memory profile of {result['player']}{' (privileged)' if result['privileged'] else ''}"
+    headings = [f"{sweep['env']}, by {sweep['option']}" for sweep, _ in panels]
+    chart = Chart(title, headings, 2, (4.5, 3.2), ylim=(-0.02, 1.03))
+    for axes, (sweep, key) in zip(chart.panels, panels, strict=True):
+        points, boundary = sweep["points"], sweep["boundary"]
+        for who in "player", "twin":
+            chart.line(axes, who, ([own[key], *own[who].values()] for own in points))
+        floors = ((own[key], own["floor"]) for own in points)
+        chart.line(axes, "guessing floor", floors, color=GUIDE_COLOUR, ls="--", marker="")
+        axes.set(xlabel=units[key], ylabel=sweep["figure"])
+        values, held = ([own[name] for own in points] for name in ("value", key))
+        if boundary and values[0] < boundary <= values[-1]:
+            mark(axes, np.interp(boundary, values, held), f"the picture changes at {boundary}")
+    return chart
 
 
 def _whole(size: Size, value: Any) -> int:

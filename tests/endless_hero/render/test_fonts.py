@@ -4,7 +4,7 @@ import pygame
 import pytest
 
 from endless_hero.render import canvas, fonts
-from endless_hero.train.reports.plots import as_png, new_figure
+from endless_hero.train.reports.charts import Chart
 
 PAIRS = [("さくら", "ひかり"), ("月光", "山水"), ("바다", "하늘")]
 needs_a_font = pytest.mark.skipif(
@@ -19,10 +19,10 @@ def drawn(text):
 
 
 def plotted(text):
-    figure = new_figure(2, 1.5, text)
-    figure.subplots().bar([text], [-1], label=text)
-    figure.legend()
-    return as_png(figure)
+    chart = Chart(text, panel_size=(3, 1.5))
+    chart.line(chart.panels[0], text, [(0, -1)])
+    chart.panels[0].set_xticks([0], [text])
+    return chart.render()
 
 
 @needs_a_font

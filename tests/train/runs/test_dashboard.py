@@ -13,7 +13,7 @@ from endless_hero.train import train
 from endless_hero.train.errors import TrainingInterrupted
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.jobs.trials import Trial, run_trial
-from endless_hero.train.reports import plots
+from endless_hero.train.reports.charts import Chart
 from endless_hero.train.runs import dashboard, promotions, summary
 from endless_hero.train.runs.promotions import Promotions
 
@@ -69,8 +69,8 @@ def test_only_new_stages_are_filmed_and_endless_promotions_are_bounded():
 @pytest.mark.curves
 def test_an_endless_run_shows_what_matters_and_no_success(tmp_path, monkeypatch, capsys):
     drawn = []
-    as_png = plots.as_png
-    monkeypatch.setattr(plots, "as_png", lambda figure: drawn.append(figure) or as_png(figure))
+    render = Chart.render
+    monkeypatch.setattr(Chart, "render", lambda chart: drawn.append(chart.figure) or render(chart))
     monkeypatch.setattr(dashboard, "REDRAW_SECONDS", 0)
     toml = as_toml(tmp_path / "run.toml", ENDLESS | {"wandb": "offline"})
     path = tmp_path / "run"

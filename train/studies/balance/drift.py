@@ -9,8 +9,8 @@ from endless_hero.checks import Number, Text, UserError, check
 from endless_hero.storage.formats import Format
 from endless_hero.train.folders.folder import Folder
 from endless_hero.train.studies.balance.medians import Estimate
+from endless_hero.train.studies.balance.reporting import score_text
 from endless_hero.train.studies.balance.spikes import Margin
-from endless_hero.train.studies.balance.wording import score_text
 
 REPORT_FORMAT = Format()
 REPORT_NAME = "report.json"

@@ -11,9 +11,9 @@ from endless_hero.train.studies.balance import people
 from endless_hero.train.studies.balance.balance_file import PEOPLE, BalanceTest
 from endless_hero.train.studies.balance.chance import Lead, lead_of_skill
 from endless_hero.train.studies.balance.medians import REPORT_ERROR, estimate
+from endless_hero.train.studies.balance.reporting import flag_text
 from endless_hero.train.studies.balance.spikes import Curves, find_spikes
 from endless_hero.train.studies.balance.versions import Series
-from endless_hero.train.studies.balance.wording import flag_text
 
 # For each player, for each version of a series, its samples: one for each training seed.
 Samples = Mapping[str, Sequence[Sequence[Sequence[float]]]]

@@ -13,11 +13,11 @@ from endless_hero.train.jobs.runner import IN_THIS_PROCESS, Runner
 from endless_hero.train.jobs.trial_folder import TrialFolder
 from endless_hero.train.jobs.trials import Trial
 from endless_hero.train.seeds import Purpose, derive_seed
-from endless_hero.train.studies.balance import drift, wording
+from endless_hero.train.studies.balance import drift
 from endless_hero.train.studies.balance.balance_file import PEOPLE, BalanceTest, read_test
 from endless_hero.train.studies.balance.judging import judge
 from endless_hero.train.studies.balance.people import people_scores
-from endless_hero.train.studies.balance.report_plots import PLOTS
+from endless_hero.train.studies.balance.reporting import report_balance
 
 _AGENTS = "agents"
 
@@ -56,8 +56,11 @@ def balance(
             margin = test.margin(test.drift_tolerance)
             report["drift"] += drift.drift(saved, drift.cells_of(report), margin, test.metric)
         report["passed"] = not (report["flags"] or report["drift"])
-        files = [] if out is None else list(map(str, _write(report, folder)))
-    return report | {"files": files}
+    if out is None:
+        return report | {"files": []}
+    written = report_balance(report, folder.path, overwrite)
+    written["files"].append(str(folder.write_json(drift.REPORT_NAME, drift.REPORT_FORMAT, report)))
+    return report | written
 
 
 def _trials(test: BalanceTest, agents: TrialFolder) -> Iterator[Trial]:
@@ -101,17 +104,3 @@ def _measure(test: BalanceTest, agents: TrialFolder) -> dict[str, Any]:
         **judge(test, played),
         "replays_left_out": left_out,
     }
-
-
-def _write(report: dict[str, Any], folder: Folder) -> Iterator[Path]:
-    plots = {
-        name: [f"{name}{f'-{at + 1}' * (at > 0)}.png" for at in range(len(report["series"]))]
-        for name in PLOTS
-        if name != PEOPLE or PEOPLE in report["players"]
-    }
-    yield folder.write("report.md", wording.as_markdown(report, plots))
-    yield folder.write("report.csv", wording.as_csv(report))
-    yield folder.write_json(drift.REPORT_NAME, drift.REPORT_FORMAT, report)
-    for name, files in plots.items():
-        for file, series in zip(files, report["series"], strict=True):
-            yield folder.write(file, PLOTS[name](report, series))

@@ -16,8 +16,9 @@ from endless_hero.train.jobs.trials import Trial
 from endless_hero.train.players.evaluation import DEFAULT_CAP
 from endless_hero.train.players.player import Player
 from endless_hero.train.players.variations import score_variations
-from endless_hero.train.studies.generalization.reporting import RESULT_FILE, write_report
+from endless_hero.train.studies.generalization.reporting import RESULT_FILE, report_looks
 from endless_hero.train.studies.generalization.scores import EVERY_LOOK, Curve, logged_curve
+from endless_hero.train.studies.sweeps.results import gather, read_results, task_name
 from endless_hero.train.studies.sweeps.running import check_sweep, run_sweep
 from endless_hero.train.studies.sweeps.sweep_file import Sweep, check_seeds
 from endless_hero.train.studies.sweeps.sweep_folder import SweepFolder
@@ -64,16 +65,19 @@ def generalize(
     check_sweep(plan, on_ray=ray is not None)
     run_sweep(plan, "generalize", folder, workers, ray)
 
-    curves: dict[str, list[Curve]] = {}
-    failures = []
-    for trial in trials:
-        if error := folder.result(trial.id).get("error"):
-            failures.append(f"{trial}: {error}")
-        else:
-            run = RunFolder(folder.trial_path(trial))
-            name = _labelled(trial.point["algo"], Player(run.path))
-            curves.setdefault(name, []).append(logged_curve(run, metric))
-    return write_report(Folder(folder.path / "generalization"), curves, metric, failures)
+    groups = gather(read_results(folder.path)[1])
+    curves = {
+        group.label.removeprefix("algo="): [
+            logged_curve(RunFolder(trial["path"]), metric) for trial in group.finished
+        ]
+        for group in groups
+        if group.finished
+    }
+    failures = [
+        f"{own}: {error}" for own in trials if (error := folder.result(own.id).get("error"))
+    ]
+    played = " or ".join(sorted({group.task for group in groups} - {""})) or task.env
+    return report_looks(Folder(folder.path / "generalization"), curves, played, metric, failures)
 
 
 def generalize_runs(
@@ -91,6 +95,7 @@ def generalize_runs(
     (metric,) = metrics
     folder = Folder(directory or Path(runs[0], "generalization"))
     folder.require_room("holds other files: choose another --dir", mark=RESULT_FILE)
+    played = sorted(set(map(task_name, tasks)))
     names: dict[str, str] = {}
     curves: dict[str, list[Curve]] = {}
     for player, task in zip(players, tasks, strict=True):
@@ -98,14 +103,11 @@ def generalize_runs(
         config, steps = player.run.config(), player.run.trained.steps
         scores = score_variations(player, task, EVERY_LOOK, episodes, config.seed, DEFAULT_CAP)
         alike = repr((dataclasses.replace(config, seed=0), steps))
-        name = names.setdefault(alike, _labelled(player.name, player))
+        label = f"{player.name} on {task_name(task)}" if len(played) > 1 else player.name
+        name = names.setdefault(alike, f"{label} (privileged)" if player.privileged else label)
         by_look = {look: figures[metric] for look, figures in scores.items()}
         curves.setdefault(name, []).append({steps: by_look})
-    return write_report(folder, curves, metric, [])
-
-
-def _labelled(name: str, player: Player) -> str:
-    return name + " (trained on ground_truth)" * player.privileged
+    return report_looks(folder, curves, " or ".join(played), metric, [])
 
 
 def _metric(task: Task) -> str:

@@ -1,7 +1,7 @@
 """From entrants' runs to the figures of a report, as plain values."""
 
 import statistics
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,46 +36,50 @@ def _group(entrant: Entrant) -> tuple[str, str]:
 
 def compare(entrants: Sequence[Entrant]) -> list[Row]:
     """A row for each entrant, the highest score first."""
-    ranked = sorted(entrants, key=lambda entrant: -1 if entrant.score is None else entrant.score)[
-        ::-1
-    ]
-    labels = _labels(ranked)
+    ranked = sorted(entrants, key=lambda own: -1 if own.score is None else own.score)[::-1]
+    labels = [_label(entrant, ranked) for entrant in ranked]
+    by_label = {
+        f"{label} {own.entry.digest}" if labels.count(label) > 1 else label: own
+        for label, own in zip(labels, ranked, strict=True)
+    }
     return [
         entrant.summary()
         | {
             "label": label,
             "reference": entrant.is_reference,
             "score_interval": _score_interval(entrant),
-            "skills": {
-                name: _skill_row(entrant, name) for name in SKILLS if name in entrant.climbs
-            },
+            "skills": {own: _skill_row(entrant, own) for own in SKILLS if own in entrant.climbs},
             "beats": {
-                other_label: chance_of_beating(entrant, other)
-                for other, other_label in zip(ranked, labels, strict=True)
+                name: chance_of_beating(entrant, other)
+                for name, other in by_label.items()
                 if other is not entrant
             },
             **_cost(entrant),
         }
-        for entrant, label in zip(ranked, labels, strict=True)
+        for label, entrant in by_label.items()
     ]
 
 
-def _labels(entrants: Sequence[Entrant]) -> list[str]:
-    """Names, with whatever else it takes to tell them apart."""
-    tiers, obs_types = map(set, zip(*map(_group, entrants), strict=True))
-    shipped = {entrant.entry.name for entrant in entrants if entrant.is_reference}
-    labels, seen = [], Counter[str]()
-    for entrant in entrants:
-        entry = entrant.entry
-        notes = ["yours"] * (not entrant.is_reference and entry.name in shipped)
-        notes += [entry.tier] * (len(tiers) > 1) + [entry.obs_type] * (len(obs_types) > 1)
-        label = printable(entry.name) + f" ({', '.join(notes)})" * bool(notes)
-        while label in seen:  # the same name, for other settings or other code
-            seen[label] += 1
-            label = f"{label} #{seen[label]}"
-        seen[label] = 1
-        labels.append(label)
-    return labels
+def _label(entrant: Entrant, everyone: Sequence[Entrant]) -> str:
+    """Its name, what tells it from others of that name, and its marks. Every form shows this."""
+    entry = entrant.entry
+    namesakes = [own for own in everyone if own.entry.name == entry.name]
+    kin = [own for own in namesakes if not own.is_reference and not entrant.is_reference]
+    notes = {
+        "yours": kin and len(kin) < len(namesakes),
+        entry.tier: any(own.entry.tier != entry.tier for own in everyone),
+        entry.obs_type: any(own.entry.obs_type != entry.obs_type for own in everyone),
+        **{
+            f"{key}={value}": any((key, value) not in own.entry.settings.items() for own in kin)
+            for key, value in entry.settings.items()
+        },
+        f"code {entrant.code} {entrant.date}".strip(): any(own.code != entrant.code for own in kin),
+        "privileged": entrant.privileged,
+        "fails check_core": entrant.core_fault,
+        f"{len(entrant.failures)} of its runs failed": entrant.failures,
+    }
+    shown = ", ".join(note for note, applies in notes.items() if applies)
+    return printable(f"{entry.name} ({shown})" if shown else entry.name)
 
 
 def _skill_row(entrant: Entrant, name: str) -> Row:
@@ -89,6 +93,7 @@ def _skill_row(entrant: Entrant, name: str) -> Row:
         "median": statistics.median(reach),
         "interval": [int(max(low, min(reach))), int(min(high, max(reach)))],
         "collapsed": [seed for seed, run in zip(seeds, runs, strict=True) if run["unstruck"]],
+        "failed": [seed for seed, run in zip(seeds, runs, strict=True) if "error" in run],
         "carry": statistics.median(run["carry"] for run in runs),
         "twin": statistics.median(run["twin"] for run in twins) if twins else None,
         "runs": runs,
@@ -96,18 +101,19 @@ def _skill_row(entrant: Entrant, name: str) -> Row:
 
 
 def _score_interval(entrant: Entrant) -> list[float] | None:
-    """Over the seeds that have all seven skills."""
-    if entrant.score is None:
+    """Student's, over each seed's pull on the score, from the very runs that make the score.
+
+    Where every skill has every seed, the score plus a seed's pull is that seed's own score.
+    """
+    if (score := entrant.score) is None or min(map(len, entrant.climbs.values())) < 2:
         return None
-    seeds = set.intersection(*map(set, entrant.climbs.values()))
-    scores = [
-        protocol.score_of([runs[seed]["reach"]] for runs in entrant.climbs.values())
-        for seed in seeds
-    ]
-    if len(scores) < 2:
-        return None
-    low, high = mean_interval(scores)
-    return [max(0.0, low), high]
+    pulls = defaultdict[int, float](float)
+    for name, runs in entrant.climbs.items():
+        mean = protocol.score_of([entrant.reach(name)])
+        for seed, run in runs.items():
+            pulls[seed] += (protocol.doublings(run["reach"]) - mean) / len(runs) / len(SKILLS)
+    low, high = mean_interval([score + len(pulls) * pull for pull in pulls.values()])
+    return [max(0.0, min(low, score)), max(high, score)]
 
 
 def chance_of_beating(one: Entrant, other: Entrant) -> float | None:
@@ -125,6 +131,7 @@ def chance_of_beating(one: Entrant, other: Entrant) -> float | None:
 
 def _cost(entrant: Entrant) -> Row:
     runs = [run for name in SKILLS for run in entrant.runs(name)]
+    runs = [run for run in runs if "error" not in run] or runs
     return {
         "parameters": runs[0].get("parameters"),
         "state_size": runs[0].get("state_size"),

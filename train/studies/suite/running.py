@@ -1,11 +1,12 @@
 """The suite from start to end: checking the core, running the climbs that are left, reporting."""
 
+import dataclasses
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from endless_hero.checks import Choice, Table, Text, check
+from endless_hero.checks import Choice, Table, Text, UserError, check
 from endless_hero.options import OBS_TYPES
 from endless_hero.suite import protocol, results
 from endless_hero.suite.skills import find_skills
@@ -35,9 +36,11 @@ def run_suite(
     device: str = "cpu",
     wandb: str | None = None,
     wandb_project: str | None = None,
+    allow_faulty_core: bool = False,
 ) -> dict[str, Any]:
     """Run `memory-v1` for a core, or what `directory` still lacks of it, and write the report.
 
+    A core that fails `check_core` is refused, or with `allow_faulty_core` run and marked.
     Workers are spawned, so a script must call this under `if __name__ == "__main__"`.
     """
     entry = make_entry(
@@ -54,7 +57,8 @@ def run_suite(
     # A study that is stopped early then has whole seeds, and the short twins fill the last gaps.
     trials = [make_trial(entry, skill, seed, False, where) for seed in seeds for skill in chosen]
     trials += [make_trial(entry, skill, seeds[0], True, where) for skill in chosen]
-    _check(trials[0], on_ray=ray is not None)
+    if fault := _check(trials[0], ray is not None, allow_faulty_core):
+        trials = [dataclasses.replace(own, label=own.label | fault) for own in trials]
 
     label = re.sub(r"[^\w=-]+", "-", entry.name)[:LONGEST_FOLDER_NAME] + f"-{entry.tier}"
     folder = TrialFolder(directory or Path("suites", label))
@@ -65,7 +69,8 @@ def run_suite(
     return _outcome(entry, trials, folder)
 
 
-def _check(trial: Trial, on_ray: bool) -> None:
+def _check(trial: Trial, on_ray: bool, allow_faulty_core: bool) -> dict[str, str]:
+    """Returns the mark that a faulty core's results must carry."""
     from endless_hero.train.config import make_config
     from endless_hero.train.hardware.devices import choose_device
     from endless_hero.train.runs.core_warning import warn_of_a_faulty_core
@@ -73,17 +78,20 @@ def _check(trial: Trial, on_ray: bool) -> None:
     check_trial(trial)
     if not on_ray:
         choose_device(trial.device)
-    warn_of_a_faulty_core(make_config(trial.settings))  # a trial's own warnings are not shown
+    fault = warn_of_a_faulty_core(make_config(trial.settings))
+    if fault and not allow_faulty_core:
+        raise UserError(
+            f"{fault}, so its results could be false. Mend it, or add --allow-faulty-core to run "
+            "it with a mark in every report"
+        )
+    return {"core_fault": fault} if fault else {}
 
 
 def _outcome(entry: results.Entry, trials: Sequence[Trial], folder: TrialFolder) -> dict[str, Any]:
     """The runs that were asked for. The report has all that the folder holds."""
-    asked, failures = results.Entrant(entry), []
+    asked = results.Entrant(entry)
     for trial in trials:
-        result = folder.result(trial.id)
-        if "figures" in result:
-            asked.add(result["skill"], result["seed"], result["figures"])
-        else:
-            failures.append({"id": trial.id, "error": result["error"]})
-    report = report_suites([folder.path]) if asked.climbs else {"entrants": [], "files": []}
-    return report | asked.summary() | {"failures": failures, "directory": str(folder.path)}
+        if "core_fault" in trial.label:  # it may have run before the check could find this
+            folder.write_result(trial, folder.result(trial.id))
+        asked.add_stored(trial.id, folder.result(trial.id))
+    return report_suites([folder.path]) | asked.summary() | {"directory": str(folder.path)}

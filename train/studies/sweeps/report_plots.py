@@ -1,72 +1,71 @@
-"""A report's curves, intervals, lines and heat maps, as PNG bytes."""
+"""A sweep's curves, intervals, lines and heat maps. Each has a panel for each set of rivals."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from endless_hero.train.reports.plots import (
-    add_legend,
-    as_png,
-    new_figure,
-    plot_with_band,
+from endless_hero.train.reports.charts import (
+    GUIDE_COLOUR,
+    STEPS,
+    Chart,
+    interval,
+    name_rows,
+    wrapped,
 )
 from endless_hero.train.reports.statistics import bootstrap_interval, interquartile_mean
-from endless_hero.train.reports.style import GUIDE_COLOUR, PLAYER_COLOUR, shorten
-from endless_hero.train.studies.sweeps.results import Group
+from endless_hero.train.studies.sweeps.results import Group, Point, Result, gather
 
-MOST_CURVES, MOST_INTERVALS, MOST_CELLS_A_SIDE = 10, 40, 20
-MOST_LINES, MOST_POINTS_A_LINE, POOLED_POINTS = 10, 20, 6
-LONGEST_LABEL = 70
+Rivals = Mapping[str, Sequence[Group]]
+"""Points that may be ranked and pooled together, by what they were scored on."""
+
+MOST_LINES, MOST_INTERVALS, CURVE_POINTS = 10, 40, 50
+MOST_VALUES, POOLED_VALUES = 20, 6
 LOG_SCALE_BELOW = 0.35
 
 
-def _best(groups: Sequence[Group], metric: str, count: int) -> tuple[list[Group], str]:
-    """At most so many groups, in their own order, and what a title must say about the choice."""
-    ranked = sorted(groups, key=lambda group: -interquartile_mean(group.scores(metric)))
-    kept = set(map(id, ranked[:count]))
-    note = f", the best {count} of {len(groups)}" * (len(groups) > count)
-    return [group for group in groups if id(group) in kept], note
+def _estimate(scores: Sequence[float]) -> tuple[float, float, float]:
+    return interquartile_mean(scores), *bootstrap_interval(scores)
 
 
-def curves_plot(groups: Sequence[Group], metric: str, threshold: float | None, name: str) -> bytes:
-    groups, note = _best(groups, metric, MOST_CURVES)
-    figure = new_figure(8, 4.4 + 0.1 * len(groups), f"{name}: on the target task{note}")
-    axes = figure.subplots()
-    lines = []
-    for group in groups:
-        curves = group.curves(metric)
-        middle = interquartile_mean(list(curves.values()))
-        low, high = zip(*map(bootstrap_interval, curves.values()), strict=True)
-        lines.append(plot_with_band(axes, list(curves), middle, low, high, marker=""))
-    if threshold is not None:
-        axes.axhline(threshold, color=GUIDE_COLOUR, linestyle="--", linewidth=1)
-    axes.set(xlabel="env steps", ylabel=f"{metric}: IQM and 95% interval", xlim=(0, None))
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    _name_lines(figure, lines, groups)
-    return as_png(figure)
+def _best(axes: Any, groups: Sequence[Group], metric: str, count: int) -> list[Group]:
+    """At most so many, in their own order. Surviving seeds do not outrank a point without loss."""
+    scored = [group for group in groups if group.scores(metric)]
+    ranked = sorted(scored, key=lambda own: (own.failed, -interquartile_mean(own.scores(metric))))
+    if len(scored) > count:
+        axes.set_title(f"{axes.get_title()}: the best {count} of {len(scored)}", fontsize=10)
+    return [group for group in scored if any(group is own for own in ranked[:count])]
 
 
-def _name_lines(figure: Any, lines: Sequence[Any], groups: Sequence[Group]) -> None:
-    labels = [shorten(group.label, LONGEST_LABEL) for group in groups]
-    add_legend(figure, lines, labels, ncols=max(1, min(4, 90 // (max(map(len, labels)) + 6))))
+def _trials(groups: Sequence[Group], *axes: str) -> list[Result]:
+    return [trial for own in groups if own.point.keys() >= set(axes) for trial in own.trials]
 
 
-def intervals_plot(groups: Sequence[Group], metric: str, name: str) -> bytes:
-    groups, note = _best(groups, metric, MOST_INTERVALS)
-    figure = new_figure(8, 1.2 + 0.32 * len(groups), f"{name}: final {metric}{note}")
-    axes = figure.subplots()
-    for row, group in enumerate(groups):
-        scores = group.scores(metric)
-        axes.hlines(row, *bootstrap_interval(scores), color=PLAYER_COLOUR, alpha=0.3, linewidth=10)
-        axes.plot(scores, [row] * len(scores), ".", color=GUIDE_COLOUR, markersize=4)
-        axes.plot(interquartile_mean(scores), row, "|", color=PLAYER_COLOUR, markersize=14, mew=2)
-    labels = [shorten(group.label, LONGEST_LABEL) for group in groups]
-    axes.set_yticks(range(len(groups)), labels, parse_math=False, fontsize=9)
-    axes.set(xlabel="IQM, its 95% interval, and each seed", ylim=(len(groups) - 0.5, -0.5))
-    return as_png(figure)
+def curves_plot(panels: Mapping[str, tuple[Sequence[Group], str]]) -> Chart:
+    """`panels` has each heading's points, and the metric to draw for them."""
+    chart = Chart("During training: IQM and 95% interval", [*panels], panel_size=(10, 3.4))
+    for axes, (groups, metric) in zip(chart.panels, panels.values(), strict=True):
+        for group in _best(axes, groups, metric, MOST_LINES):
+            curves = group.curves(metric)
+            steps = sorted(set.intersection(*map(set, curves)))
+            steps = steps[:: -1 - len(steps) // CURVE_POINTS][::-1]
+            points = ((step, *_estimate([own[step] for own in curves])) for step in steps)
+            chart.line(axes, group.label, points)
+        axes.set(xlabel=STEPS, ylabel=wrapped(metric))
+    return chart
+
+
+def intervals_plot(rivals: Rivals, metric: str) -> Chart:
+    height = 0.8 + 0.34 * min(MOST_INTERVALS, max(map(len, rivals.values())))
+    chart = Chart(f"Final {metric}: IQM, 95% interval and each seed", [*rivals], 1, (9, height))
+    for axes, groups in zip(chart.panels, rivals.values(), strict=True):
+        best = _best(axes, groups, metric, MOST_INTERVALS)
+        for row, group in enumerate(best):
+            interval(axes, row, _estimate(scores := group.scores(metric)))
+            axes.plot(scores, [row] * len(scores), ".", color=GUIDE_COLOUR, markersize=4)
+        name_rows(axes, [group.label for group in best])
+    return chart
 
 
 def _is_number(value: Any) -> bool:
@@ -78,108 +77,66 @@ def numbers_on(groups: Sequence[Group], axis: str) -> list[float]:
     return sorted({own.point[axis] for own in groups if _is_number(own.point.get(axis))})
 
 
-def _lines_along(groups: Sequence[Group], axis: str) -> tuple[list[Group], bool]:
-    """The trials of each line, and whether they pool other numeric axes.
-
-    They do if there would be too many lines, or lone points, as in a random search.
-    """
-
-    def gather(pooling: bool) -> list[Group]:
-        lines: dict[str, Group] = {}
-        for group in groups:
-            rest = {
-                name: value
-                for name, value in group.point.items()
-                if name != axis and not (pooling and _is_number(value))
-            }
-            lines.setdefault(repr(rest), Group(rest)).trials.extend(group.finished)
-        return list(lines.values())
-
-    apart, pooled = gather(False), gather(True)
-    fits = len(apart) <= MOST_LINES and len(apart) < len(groups)
-    return (apart, False) if fits else (pooled, len(pooled) < len(apart))
-
-
-def line_plot(groups: Sequence[Group], metric: str, threshold: float | None, axis: str) -> bytes:
-    """The final scores along a numeric axis, with a line for each place on the other axes."""
-    groups = [group for group in groups if _is_number(group.point.get(axis))]
+def _bins(groups: Sequence[Group], axis: str) -> dict[float, list[float]]:
+    """For each number on an axis, those that it is drawn with. A random search has too many."""
     values = numbers_on(groups, axis)
-    many = len(values) > MOST_POINTS_A_LINE
-    parts = np.array_split(np.array(values, float), POOLED_POINTS if many else len(values))
-    place_of = {value: float(np.median(part)) for part in parts for value in part}
-    series, pooled = _lines_along(groups, axis)
-    series, note = _best(series, metric, MOST_LINES)
-    note += ", pooling the other numeric axes" * pooled
-    figure = new_figure(8, 4.4 + 0.1 * len(series), f"Final {metric} along {axis}{note}")
-    axes = figure.subplots()
-    lines = []
-    for line in series:
-        dots = [
-            (float(trial["point"][axis]), trial["figures"][metric])
-            for trial in line.trials
-            if metric in trial["figures"]
-        ]
-        scores = defaultdict(list)
-        for value, score in sorted(dots):
-            scores[place_of[value]].append(score)
-        middle = [interquartile_mean(own) for own in scores.values()]
-        low, high = zip(*map(bootstrap_interval, scores.values()), strict=True)
-        lines.append(plot_with_band(axes, list(scores), middle, low, high))
-        axes.plot(*zip(*dots, strict=True), ".", color=lines[-1].get_color(), alpha=0.4, ms=3)
-    if threshold is not None:
-        axes.axhline(threshold, color=GUIDE_COLOUR, linestyle="--", linewidth=1)
-    # Values that crowd at the low end were chosen as ratios.
-    if values[0] > 0 and np.median(values) < values[-1] * LOG_SCALE_BELOW:
-        axes.set_xscale("log")
-    if len(values) <= MOST_LINES:
-        axes.set_xticks(values, [f"{value:,.10g}" for value in values])
+    parts = np.array_split(values, POOLED_VALUES) if len(values) > MOST_VALUES else zip(values)
+    return {value: list(part) for part in parts for value in part}
+
+
+def line_plot(rivals: Rivals, metric: str, axis: str) -> Chart:
+    """The final scores along a numeric axis, with a line for each place on the other axes."""
+    chart = Chart(f"Final {metric}: IQM, 95% interval and each seed", [*rivals], xlabel=axis)
+    for axes, groups in zip(chart.panels, rivals.values(), strict=True):
+        groups = [group for group in groups if _is_number(group.point.get(axis))]
+        trials, bins = _trials(groups), _bins(groups, axis)
+        lines = gather(trials, lambda point: {n: own for n, own in point.items() if n != axis})
+        pooled = gather(trials, lambda point: {n: v for n, v in point.items() if not _is_number(v)})
+        if len(pooled) < len(lines) and (len(lines) > MOST_LINES or len(lines) == len(groups)):
+            lines = pooled
+            axes.set_title(f"{axes.get_title()}, pooling the other numeric axes", fontsize=10)
+        for line in _best(axes, lines, metric, MOST_LINES):
+            scored = [trial for trial in line.finished if metric in trial["figures"]]
+            dots = np.array([(own["point"][axis], own["figures"][metric]) for own in scored])
+            places = np.array([np.median(bins[value]) for value in dots[:, 0]])
+            points = ((own, *_estimate(dots[places == own, 1])) for own in np.unique(places))
+            axes.plot(*dots.T, ".", color=chart.line(axes, line.label, points), alpha=0.4, ms=3)
+        # Values that crowd at the low end were chosen as ratios.
+        if (values := [*bins]) and 0 < values[0] < np.median(values) < values[-1] * LOG_SCALE_BELOW:
+            axes.set_xscale("log")
+        ticks = values[:: 1 + (len(values) - 1) // MOST_LINES or 1]
+        axes.set_xticks(ticks, [f"{value:,.10g}" for value in ticks])
         axes.minorticks_off()
-    axes.set_xlabel(axis, parse_math=False)
-    axes.set_ylabel(f"{metric}: IQM, 95% interval and each seed", parse_math=False)
-    if len(series) > 1 or series[0].point or series[0].privileged:
-        _name_lines(figure, lines, series)
-    return as_png(figure)
+    return chart
 
 
-def _bins(values: Sequence[Any]) -> dict[str, str]:
-    """Each value's row or column, in order. A random search's many numbers share a few."""
-    distinct = list({repr(value): value for value in values}.values())
-    numeric = all(isinstance(value, int | float) for value in distinct)
-    distinct = sorted(distinct) if numeric else distinct
-    if len(distinct) <= MOST_CELLS_A_SIDE or not numeric:
-        return {repr(value): shorten(value, 24) for value in distinct}
-    parts = np.array_split(np.arange(len(distinct)), math.isqrt(MOST_CELLS_A_SIDE))
-    return {
-        repr(distinct[place]): f"{distinct[part[0]]:.3g} to {distinct[part[-1]]:.3g}"
-        for part in parts
-        for place in part
-    }
-
-
-def heat_map(groups: Sequence[Group], metric: str, down: str, across: str) -> bytes:
+def heat_map(rivals: Rivals, metric: str, down: str, across: str) -> Chart:
     """Each cell pools the trials at all values of the other axes."""
-    groups = [group for group in groups if group.point.keys() >= {down, across}]
-    row_of, column_of = (_bins([group.point[axis] for group in groups]) for axis in (down, across))
-    rows, columns = (list(dict.fromkeys(bins.values())) for bins in (row_of, column_of))
-    scores: dict[tuple[int, int], list[float]] = defaultdict(list)
-    for group in groups:
-        row, column = row_of[repr(group.point[down])], column_of[repr(group.point[across])]
-        scores[rows.index(row), columns.index(column)] += group.scores(metric)
-    cells = np.full((len(rows), len(columns)), np.nan)
-    for cell, own in scores.items():
-        cells[cell] = interquartile_mean(own)
-    label = " (some trained on ground_truth)" * any(group.privileged for group in groups)
-    size = min(20, 3.6 + 0.65 * len(columns)), min(20, 1.9 + 0.4 * len(rows))
-    figure = new_figure(*size, f"IQM of {metric}{label}")
-    axes = figure.subplots()
-    image = axes.imshow(cells, aspect="auto")
-    figure.colorbar(image)
-    bright = np.nanmin(cells) + 0.6 * (np.nanmax(cells) - np.nanmin(cells))
-    for y, x in scores:
-        colour = "black" if cells[y, x] > bright else "white"
-        axes.text(x, y, f"{cells[y, x]:.3g}", ha="center", va="center", color=colour, fontsize=9)
-    axes.set_xticks(range(len(columns)), columns, parse_math=False, rotation=30, ha="right")
-    axes.set_yticks(range(len(rows)), rows, parse_math=False)
-    axes.set_xlabel(across, parse_math=False)
-    axes.set_ylabel(down, parse_math=False)
-    return as_png(figure)
+    everyone = [group for groups in rivals.values() for group in groups]
+    bins = {axis: _bins(everyone, axis) for axis in (down, across)}
+
+    def cell_of(point: Point) -> Point:
+        parts = {n: bins[n][point[n]] if _is_number(point[n]) else [point[n]] for n in bins}
+        return {n: f"{v[0]:.3g} to {v[-1]:.3g}" if v[1:] else str(v[0]) for n, v in parts.items()}
+
+    def names(axis: str) -> list[str]:
+        points = [trial["point"] for trial in _trials(everyone, down, across)]
+        points.sort(key=lambda own: own[axis] if _is_number(own[axis]) else math.inf)
+        return list(dict.fromkeys(cell_of(point)[axis] for point in points))
+
+    rows, columns = names(down), names(across)
+    size = min(20, 5 + 0.65 * len(columns)), min(20, 1.5 + 0.4 * len(rows))
+    marked = ". A ! has a mark in the table" if any(group.marks for group in everyone) else ""
+    chart = Chart(f"IQM of {metric}{marked}", [*rivals], 1, size, xlabel=across, ylabel=down)
+    for axes, groups in zip(chart.panels, rivals.values(), strict=True):
+        grid = np.full((len(rows), len(columns)), np.nan)
+        for cell in gather(_trials(groups, down, across), cell_of):
+            y, x = rows.index(cell.point[down]), columns.index(cell.point[across])
+            grid[y, x] = interquartile_mean(cell.scores(metric) or [np.nan])
+            words = f"{grid[y, x]:.3g}".replace("nan", "-") + ("!" if cell.marks else "")
+            box = {"color": "white", "alpha": 0.7, "pad": 1}
+            axes.text(x, y, words, ha="center", va="center", fontsize=9, bbox=box)
+        chart.figure.colorbar(axes.imshow(grid, aspect="auto"))
+        axes.set_xticks(range(len(columns)), [*map(wrapped, columns)], rotation=30, ha="right")
+        name_rows(axes, rows)
+    return chart

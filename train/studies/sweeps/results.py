@@ -1,8 +1,8 @@
 """The results in a sweep's folder, or in a folder of runs, gathered over seeds."""
 
-import dataclasses
 import math
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean, median_low
@@ -10,53 +10,76 @@ from typing import Any
 
 from endless_hero.checks import UserError
 from endless_hero.curricula.mix import describe_options
+from endless_hero.options import OPTIONS
 from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.games import Task
 from endless_hero.train.jobs.trials import result_of_run
 from endless_hero.train.reports.statistics import bootstrap_interval, interquartile_mean
 from endless_hero.train.studies.sweeps.sweep_folder import SweepFolder
 
+Point = dict[str, Any]
+Result = dict[str, Any]
+"""A trial's id, path, point and settings, with its figures or its error if it has ended."""
+
 
 @dataclass
 class Group:
-    """The trials that differ only in their seed."""
+    """The trials at one point."""
 
-    point: dict[str, Any]
-    trials: list[dict[str, Any]] = field(default_factory=list)
+    point: Point
+    trials: list[Result] = field(default_factory=list)
 
     @property
-    def finished(self) -> list[dict[str, Any]]:
+    def finished(self) -> list[Result]:
         return [trial for trial in self.trials if "figures" in trial]
 
     @property
-    def privileged(self) -> bool:
-        return any(trial["privileged"] for trial in self.finished)
+    def failed(self) -> int:
+        return sum("error" in trial for trial in self.trials)
+
+    @property
+    def task(self) -> str:
+        return " or ".join(sorted({task_name(task_of(trial)) for trial in self.finished}))
+
+    @property
+    def marks(self) -> str:
+        """What must be said wherever its score is shown."""
+        count, unended = len(self.trials), len(self.trials) - len(self.finished) - self.failed
+        marks = {
+            "privileged": any(trial.get("privileged") for trial in self.trials),
+            "fails check_core": any(trial.get("core_fault") for trial in self.trials),
+            f"{self.failed} of {count} failed": self.failed,
+            f"{unended} of {count} unfinished": unended,
+        }
+        return ", ".join(mark for mark, applies in marks.items() if applies)
 
     @property
     def label(self) -> str:
         short = {name.rpartition(".")[2]: value for name, value in self.point.items()}
         name = describe_options(short if len(short) == len(self.point) else self.point)
-        return (name.removeprefix("arm=") or "all") + " (trained on ground_truth)" * self.privileged
+        return (name.removeprefix("arm=") or "all") + (f" ({self.marks})" if self.marks else "")
 
     def scores(self, metric: str) -> list[float]:
         return [trial["figures"][metric] for trial in self.finished if metric in trial["figures"]]
 
-    def curves(self, metric: str) -> dict[int, list[float]]:
-        """Each seed's score, at the steps at which all were evaluated."""
-        curves = [
-            {row["step"]: row[metric] for row in trial["curve"] if metric in row}
-            for trial in self.finished
-        ]
-        steps = sorted(set.intersection(*map(set, curves))) if curves else []
-        return {step: [curve[step] for curve in curves] for step in steps}
+    def curves(self, metric: str) -> list[dict[int, float]]:
+        """Each seed's values, by step."""
+        rows = (trial["curve"] for trial in self.finished)
+        return [{row["step"]: row[metric] for row in own if metric in row} for own in rows]
+
+    def forgetting(self, metric: str) -> float | None:
+        """How far a seed's last value is below its best, as the IQM over seeds."""
+        curves = [[*curve.values()] for curve in self.curves(metric) if curve]
+        return float(interquartile_mean([max(own) - own[-1] for own in curves])) if curves else None
 
     def summary(self, metric: str, threshold: float | None) -> dict[str, Any]:
         scores = self.scores(metric)
         low, high = bootstrap_interval(scores) if len(scores) > 1 else (None, None)
         summary = {
             "point": self.point,
-            "privileged": self.privileged,
+            "privileged": any(trial["privileged"] for trial in self.finished),
             "seeds": len(scores),
-            "failed": sum("error" in trial for trial in self.trials),
+            "failed": self.failed,
             "iqm": float(interquartile_mean(scores)) if scores else None,
             "low": low,
             "high": high,
@@ -64,6 +87,7 @@ class Group:
         }
         if threshold is not None:
             steps = [steps_to_reach(trial, metric, threshold) for trial in self.finished]
+            steps += [None] * self.failed
             # The upper median, with seeds that never got there as the slowest.
             middle = -median_low([-(own or math.inf) for own in steps or [None]])
             summary["reached"] = sum(own is not None for own in steps)
@@ -71,46 +95,80 @@ class Group:
         return summary
 
 
+def gather(trials: Iterable[Result], place: Callable[[Point], Point] = dict) -> list[Group]:
+    """Trials pooled by the place that each one's point is given."""
+    groups: dict[str, Group] = {}
+    for trial in trials:
+        point = place(trial["point"])
+        groups.setdefault(repr(point), Group(point)).trials.append(trial)
+    return list(groups.values())
+
+
 def steps_to_reach(trial: Mapping[str, Any], metric: str, threshold: float) -> int | None:
     rows = trial.get("curve", ())
     return next((row["step"] for row in rows if row.get(metric, -math.inf) >= threshold), None)
 
 
-def read_results(path: Path) -> tuple[dict[str, Any], list[Group]]:
-    """The sweep's name, metric and threshold, and its groups in the file's order."""
+def task_of(trial: Result) -> Task:
+    """What it was scored on. Results of 0.2.0 do not say, but their runs do."""
+    if "task" not in trial and (run := RunFolder(trial["path"])).summary_path.exists():
+        trial["task"] = result_of_run(run)["task"]
+    played = trial["settings"] | trial.get("task", {})
+    tables = (played.get(name, {}) for name in ("options", "env_args"))
+    return Task(played.get("env", "Hero-v0"), None, *tables)
+
+
+def task_name(task: Task) -> str:
+    """How the agent sees and strikes is no part of the task."""
+    rules = {
+        name: own for name, own in task.env_args.items() if name in OPTIONS or not task.is_ours
+    }
+    rules = {name: own for name, own in (rules | dict(task.options)).items() if name != "task_id"}
+    return f"{task.env} {describe_options(dict(sorted(rules.items())))}".strip()
+
+
+def add_logged(trial: Result, is_wanted: Callable[[str], bool]) -> set[str]:
+    """Add a finished trial's logged metrics to its curve and figures. Returns all their names."""
+    rows = RunFolder(trial["path"]).log.rows()
+    for row in rows:
+        if kept := {key: own for key, own in row.items() if is_wanted(key) and math.isfinite(own)}:
+            trial["curve"].append({"step": row["step"], **kept})
+            trial["figures"] |= kept
+    return {key for row in rows for key in row}
+
+
+def read_results(path: Path) -> tuple[dict[str, Any], list[Result]]:
+    """The sweep's name, metric and threshold, and its trials in the file's order."""
     folder = SweepFolder(path)
-    if folder.record_path.exists():
-        record = folder.record()
-        trials = [trial | folder.result(trial["id"]) for trial in record["trials"]]
-    else:
-        record = {"name": path.resolve().name, "metric": None, "threshold": None}
-        trials = _runs_as_trials(path)
-    groups: dict[str, Group] = {}
-    for trial in trials:
-        groups.setdefault(repr(trial["point"]), Group(trial["point"])).trials.append(trial)
-    return record, list(groups.values())
+    if not folder.record_path.exists():
+        return {"name": path.resolve().name, "metric": None, "threshold": None}, _runs(path)
+    record = folder.record()
+    return record, [
+        trial | folder.result(trial["id"]) | {"path": path / "trials" / trial["id"]}
+        for trial in record["trials"]
+    ]
 
 
-def _runs_as_trials(path: Path) -> list[dict[str, Any]]:
-    """Runs, each placed by the settings in which they differ."""
+def _runs(path: Path) -> list[Result]:
+    """Each is placed by the settings in which they differ."""
     records = [*path.glob("run.json"), *sorted(path.glob("*/run.json"))]
     if not (runs := [RunFolder(record.parent) for record in records]):
         raise UserError(f"{path} holds neither a sweep nor a run")
-    configs = [_dotted(dataclasses.asdict(run.config())) for run in runs]
+    configs = [run.record()["config"] for run in runs]
+    dotted = list(map(_dotted, configs))
     varied = [
         name
-        for name in dict.fromkeys(name for config in configs for name in config)
-        if not name.startswith(("seed", "wandb", "device")) and _varies(name, configs)
+        for name in dict.fromkeys(name for config in dotted for name in config)
+        if name != "seed" and not name.startswith(("wandb", "device")) and _varies(name, dotted)
     ]
-    return [
-        {
-            "id": run.path.name,
-            "point": {name: config[name] for name in varied if name in config},
-            "settings": config,
-            **(result_of_run(run) if run.is_finished else {}),
-        }
-        for run, config in zip(runs, configs, strict=True)
-    ]
+    trials, seen = [], Counter[str]()
+    for run, config, flat in zip(runs, configs, dotted, strict=True):
+        point = {name: flat[name] for name in varied if name in flat}
+        seen[key := repr((point, config["seed"]))] += 1
+        point |= {"run": run.path.name} if seen[key] > 1 else {}  # a repeat is no further seed
+        trial = {"id": run.path.name, "path": run.path, "point": point, "settings": config}
+        trials.append(trial | (result_of_run(run) if run.is_finished else {}))
+    return trials
 
 
 def _varies(name: str, configs: Sequence[Mapping[str, Any]]) -> bool:

@@ -44,7 +44,7 @@ def check_sweep(plan: Sweep, on_ray: bool) -> None:
                 from endless_hero.train.hardware.devices import choose_device
 
                 choose_device(trial.device)
-    if plan.metric and (names := figure_names(task)):
+    if plan.metric and "/" not in plan.metric and (names := figure_names(task)):
         check_name("metric", plan.metric, names)
 
 

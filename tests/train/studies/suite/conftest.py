@@ -1,7 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 
 from endless_hero.suite import protocol
-from endless_hero.train.studies.suite import recipe
+from endless_hero.train.studies.suite import figures, recipe
 
 
 @pytest.fixture(autouse=True)
@@ -18,5 +20,5 @@ def tiny(monkeypatch):
     monkeypatch.setattr(protocol, "TWIN_SIZE", 4)
     for name, value in {"num_envs": 4, "width": 8, "epochs": 1}.items():
         monkeypatch.setitem(recipe.LEARNER, name, value)
-    reporting = "endless_hero.train.studies.suite.reporting"
-    monkeypatch.setattr(f"{reporting}.report_files", lambda rows: {"report.html": b""})
+    for chart in "radar", "curves", "seeds":
+        monkeypatch.setattr(figures, chart, lambda rows: SimpleNamespace(render=lambda *kind: b""))

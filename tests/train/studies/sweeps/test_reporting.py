@@ -56,52 +56,46 @@ def test_a_report_on_known_results(sweep_file):
     assert (slow["reached"], slow["median_steps"]) == (1, None)
     assert [slow[key] for key in ("iqm", "low", "high")] == pytest.approx([0.36, 0.18, 0.54])
     assert result["unfinished"] == 1
-    names = {
-        "report.md",
-        "table.csv",
-        "trials.csv",
-        "curves.png",
-        "intervals.png",
-        "line-1.png",
-        "heat-map-1.png",
-    }
+    charts = ["curves", "intervals", "line-1", "heat-map-1"]
+    names = {"report.html", "report.md", "table.tex", "table.csv", "trials.csv"}
+    names |= {f"{name}.{kind}" for name in charts for kind in ("png", "pdf")}
     assert {Path(name).name for name in result["files"]} == names
     for name in ("table.csv", "trials.csv"):
         with Path("out/report", name).open(encoding="utf-8-sig") as file:
             assert next(csv.DictReader(file))["arm"].startswith("'=HYPERLINK")
     text = Path("out/report/report.md").read_text(encoding="utf-8")
-    assert "0.360 (trained on ground_truth)" in text and "<b>" not in text
+    assert "3 (privileged) | 0.360" in text and "<b>" not in text
     with pytest.raises(ValueError, match="unknown axis 'epoch'"):
         report("out", heat_axes=["arm", "epoch"])
 
 
-def lines_drawn(monkeypatch, points, axis):
+def lines_drawn(points, axis):
     """Each point's trial scores its place on the axis plus its `bonus`."""
-    monkeypatch.setattr(report_plots, "as_png", lambda figure: figure)
     groups = []
     for point in points:
         score = point[axis] + point.get("bonus", 0) if isinstance(point[axis], int | float) else 0
         trial = {"point": point, "figures": {"return": score}, "privileged": False}
         groups.append(Group(point, [trial]))
-    figure = report_plots.line_plot(groups, "return", None, axis)
-    lines = [line.get_xydata().tolist() for line in figure.axes[0].lines[::2]]
-    labels = [text.get_text() for legend in figure.legends for text in legend.get_texts()]
-    return lines, labels, figure.axes[0].get_xscale()
+    chart = report_plots.line_plot({"": groups}, "return", axis)
+    chart.render()
+    (axes,) = chart.panels
+    lines = [line.get_xydata().tolist() for line in axes.lines[::2]]
+    return lines, [text.get_text() for text in axes.get_legend().get_texts()], axes.get_xscale()
 
 
-def test_a_numeric_axis_has_a_line_for_each_place_on_the_others(monkeypatch):
+def test_a_numeric_axis_has_a_line_for_each_place_on_the_others():
     points = [{"bpm": bpm, "bonus": bonus} for bonus in (0, 5) for bpm in (90, 60, [1, 2], 120)]
-    assert lines_drawn(monkeypatch, points, "bpm") == (
+    assert lines_drawn(points, "bpm") == (
         [[[60, 60], [90, 90], [120, 120]], [[60, 65], [90, 95], [120, 125]]],
         ["bonus=0", "bonus=5"],
         "linear",
     )
 
 
-def test_a_random_search_is_pooled_into_a_line_for_each_arm(monkeypatch):
+def test_a_random_search_is_pooled_into_a_line_for_each_arm():
     rates = np.geomspace(1e-4, 1, 60).tolist()
     points = [{"arm": "ab"[n % 2], "rate": own, "other": n} for n, own in enumerate(rates)]
-    lines, labels, scale = lines_drawn(monkeypatch, points, "rate")
+    lines, labels, scale = lines_drawn(points, "rate")
     assert ([len(line) for line in lines], labels, scale) == ([6, 6], ["a", "b"], "log")
     assert all(y == pytest.approx(x, rel=0.3) for line in lines for x, y in line)
 
