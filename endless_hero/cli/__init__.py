@@ -38,9 +38,7 @@ def make_parser() -> Parser:
     for name, module in COMMANDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
-        command.add_argument(
-            "--json", action="store_true", help="Print the result as one JSON document."
-        )
+        command.flag("--json", "Print the result as one JSON document.")
     return parser
 
 

@@ -25,6 +25,20 @@ class Parser(argparse.ArgumentParser):
             allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **kwargs
         )
 
+    def flag(self, usage: str, doc: str, default: Any = None, **more: Any) -> None:
+        """`--check` is a switch, `--seed N` takes a value, and `--seeds N...` takes several.
+
+        A default gives the value's type, and is stated in the help.
+        """
+        name, _, metavar = usage.partition(" ")
+        more |= {"metavar": metavar.removesuffix("...")} if metavar else {"action": "store_true"}
+        if metavar.endswith("..."):
+            more.setdefault("nargs", "+")
+        if default is not None:
+            more = {"default": default, "type": type(default), **more}
+            doc = f"{doc} Default: {default}.".strip()
+        self.add_argument(name, help=doc, **more)
+
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
         words = sys.argv[1:] if args is None else args
         flags = [flag for word in words for flag in self._as_flags(word)]
@@ -116,30 +130,23 @@ def add_table(parser: argparse.ArgumentParser, name: str, doc: str) -> None:
         parser.epilog = _options_help()
 
 
-def add_workers(parser: argparse.ArgumentParser, default_dir: str | None = None) -> None:
+def add_workers(parser: Parser, default_dir: str | None = None) -> None:
     if default_dir:
-        parser.add_argument("--dir", help=f"Where results go. Default: {default_dir}.")
-    parser.add_argument(
-        "--workers",
-        type=int,
-        metavar="N",
-        help="Trials at a time; 0 runs them in this process. "
-        "Default: one for each core, or all that the cluster can take.",
+        parser.flag("--dir DIR", f"Where results go. Default: {default_dir}.")
+    default = "Default: one for each core, or all that the cluster can take."
+    parser.flag(
+        "--workers N", f"Trials at a time; 0 runs them in this process. {default}", type=int
     )
-    parser.add_argument("--ray", metavar="ADDRESS", help="A Ray cluster: HOST:PORT, or auto.")
+    parser.flag("--ray ADDRESS", "A Ray cluster: HOST:PORT, or auto.")
 
 
 def default_text(name: str, setting: Mapping[str, Any]) -> str:
     default = setting["default"]
     if name in IMPLIED:
         return "by difficulty"
-    return (
-        "unset"
-        if default in (None, {})
-        else str(default).lower()
-        if isinstance(default, bool)
-        else str(default)
-    )
+    if default in (None, {}):
+        return "unset"
+    return str(default).lower() if isinstance(default, bool) else str(default)
 
 
 def _options_help() -> str:
@@ -151,40 +158,28 @@ def _options_help() -> str:
     return "\n".join(lines)
 
 
-def add_player(
-    parser: argparse.ArgumentParser,
-    episodes: int,
-    with_env: bool = True,
-    with_replays: bool = False,
-) -> None:
+def add_player(parser: Parser, episodes: int, any_env: bool = True) -> None:
+    """A command that takes any env also takes replays, which name their own."""
     parser.add_argument(
         "player",
-        metavar="RUN|BOT" + "|REPLAY" * with_replays,
+        metavar="RUN|BOT" + "|REPLAY" * any_env,
         help="A run folder, module:Class, a shipped agent ({agents}) or a bot ({bots})."
-        + " Or a replay, or a folder of them." * with_replays,
+        + " Or a replay, or a folder of them." * any_env,
     )
-    if with_env:
-        parser.add_argument("--env", metavar="ID", help="Default: the run's, or Hero-v0.")
-    parser.add_argument("--obs-type", metavar="T", help=f"Default: the run's. Takes {OBS_TYPES}.")
+    if any_env:
+        parser.flag("--env ID", "Default: the run's, or Hero-v0.")
+    parser.flag("--obs-type T", f"Default: the run's. Takes {OBS_TYPES}.")
     add_table(parser, "options", "Reset options, laid over a run's own.")
     add_table(parser, "env_args", "More arguments for the env's constructor.")
     add_table(parser, "player_args", PLAYER_ARGS_HELP)
-    parser.add_argument(
-        "--episodes", type=int, default=episodes, metavar="N", help=f"Default: {episodes}."
-    )
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="Default: 0.")
+    parser.flag("--episodes N", "", episodes)
+    parser.flag("--seed N", "", 0)
 
 
-def add_cap(parser: argparse.ArgumentParser) -> None:
+def add_cap(parser: Parser) -> None:
     from endless_hero.train.players.evaluation import DEFAULT_CAP
 
-    parser.add_argument(
-        "--cap",
-        type=int,
-        default=DEFAULT_CAP,
-        metavar="N",
-        help=f"Steps at which an endless episode is cut off. Default: {DEFAULT_CAP}.",
-    )
+    parser.flag("--cap N", "Steps at which an endless episode is cut off.", DEFAULT_CAP)
 
 
 def player_arguments(args: argparse.Namespace) -> dict[str, Any]:

@@ -4,37 +4,32 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from endless_hero.cli.arguments import add_table, add_workers
+from endless_hero.cli.arguments import Parser, add_table, add_workers
 from endless_hero.cli.output import print_report as show
 from endless_hero.storage.files import dated_paths
 
 __all__ = ["add_arguments", "exit_code", "run", "show"]
 
-_OVER_THE_FILE = {
-    "env": (str, "ID", "Default: Hero-v0, or a ladder's own."),
-    "metric": (str, "NAME", "Default: accuracy, or progress in endless play."),
-    "episodes": (int, "N", "For each player and version. Default: 400."),
-    "seed": (int, "N", "Default: 0."),
-    "replays": (Path, "DIR", "People's replays. Default: replays, if there is such a folder."),
-    "against": (Path, "REPORT.json", "A saved report to look for drift from."),
-}
+_OVER_THE_FILE = ("env", "metric", "episodes", "seed", "replays", "against", "options")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "file",
         nargs="?",
         metavar="FILE.toml",
         help="The versions and the panel. Default: easy to expert, with the scripted players.",
     )
-    for name, (kind, metavar, doc) in _OVER_THE_FILE.items():
-        parser.add_argument(f"--{name}", type=kind, metavar=metavar, help=doc)
+    parser.flag("--env ID", "Default: Hero-v0, or a ladder's own.")
+    parser.flag("--metric NAME", "Default: accuracy, or progress in endless play.")
+    parser.flag("--episodes N", "For each player and version. Default: 400.", type=int)
+    parser.flag("--seed N", "Default: 0.", type=int)
+    parser.flag("--replays DIR", "People's replays. Default: replays, if that exists.", type=Path)
+    parser.flag("--against REPORT.json", "A saved report to look for drift from.", type=Path)
     add_table(parser, "options", "Reset options for every version.")
-    parser.add_argument("--check", action="store_true", help="Exit 1 on a flag or on drift.")
-    parser.add_argument(
-        "--out", type=Path, metavar="DIR", help="The report's folder. Default: a new one in runs."
-    )
-    parser.add_argument("--overwrite", action="store_true", help="Replace the report in --out.")
+    parser.flag("--check", "Exit 1 on a flag or on drift.")
+    parser.flag("--out DIR", "The report's folder. Default: a new one in runs.", type=Path)
+    parser.flag("--overwrite", "Replace the report in --out.")
     add_workers(parser)
 
 
@@ -48,7 +43,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         overwrite=args.overwrite,
         workers=args.workers,
         ray=args.ray,
-        **{name: getattr(args, name) for name in (*_OVER_THE_FILE, "options")},
+        **{name: getattr(args, name) for name in _OVER_THE_FILE},
     )
     return report | {"check": args.check}
 

@@ -4,18 +4,16 @@ import argparse
 from typing import Any
 
 from endless_hero.checks import Number, check, check_name
-from endless_hero.cli.arguments import add_table
+from endless_hero.cli.arguments import Parser, add_table
 from endless_hero.cli.output import print_table
 from endless_hero.envs.registry import ENV_IDS
 from endless_hero.options import check_options
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--env", default="Hero-v0", metavar="ID", help="Default: Hero-v0.")
+def add_arguments(parser: Parser) -> None:
+    parser.flag("--env ID", "", "Hero-v0")
     add_table(parser, "options", "Reset options.")
-    parser.add_argument(
-        "--seconds", type=float, default=2, metavar="S", help="Time for each case. Default: 2."
-    )
+    parser.flag("--seconds S", "Time for each case.", 2.0)
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:

@@ -3,25 +3,20 @@
 import argparse
 from typing import Any
 
-from endless_hero.cli.arguments import add_cap, add_player, player_arguments
+from endless_hero.checks import printable
+from endless_hero.cli.arguments import Parser, add_cap, add_player, player_arguments
 from endless_hero.cli.output import figure_text
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_player(parser, episodes=100, with_replays=True)
+def add_arguments(parser: Parser) -> None:
+    add_player(parser, episodes=100)
     add_cap(parser)
-    parser.add_argument(
-        "--mistakes",
-        type=float,
-        default=0.0,
-        metavar="SHARE",
-        help="The share of steps, 0 to 1, that drop a note or add a stray one. Default: 0.",
+    parser.flag(
+        "--mistakes SHARE", "The share of steps, 0 to 1, that drop a note or add a stray one.", 0.0
     )
-    parser.add_argument(
-        "--name", metavar="NAME-v0", help="Minari's id. Default: a new one, for env and player."
-    )
-    parser.add_argument(
-        "--dir", help="The folder of datasets. Default: MINARI_DATASETS_PATH or ~/.minari/datasets."
+    parser.flag("--name NAME-v0", "Minari's id. Default: a new one, for env and player.")
+    parser.flag(
+        "--dir DIR", "The folder of datasets. Default: MINARI_DATASETS_PATH or ~/.minari/datasets."
     )
 
 
@@ -33,7 +28,6 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def show(result: dict[str, Any]) -> None:
-    from endless_hero.checks import printable
 
     means = result["means"]
     figures = (

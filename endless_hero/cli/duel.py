@@ -3,14 +3,15 @@
 import argparse
 from typing import Any
 
-from endless_hero.cli.arguments import add_table, parse_value
+from endless_hero.checks import printable
+from endless_hero.cli.arguments import Parser, add_table, parse_value
 from endless_hero.cli.output import PRIVILEGED, print_table
 from endless_hero.envs.registry import DUEL_IDS
 
 _RECORD = ("won", "drawn", "lost", "win rate", "95% interval")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "players",
         nargs="+",
@@ -19,17 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "other) or module:Class. "
         "With arguments: '{player=\"patient\", waits_for=4}'.",
     )
-    parser.add_argument(
-        "--env", default="DuelHero-v0", metavar="ID", help=f"{' (default) or '.join(DUEL_IDS)}."
-    )
+    parser.flag("--env ID", f"{' or '.join(DUEL_IDS)}.", "DuelHero-v0")
     add_table(parser, "options", "Reset options, for all players.")
-    parser.add_argument(
-        "--games", type=int, default=50, metavar="N", help="For each pair; even. Default: 50."
-    )
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="Default: 0.")
-    parser.add_argument(
-        "--obs-type", default="vector", metavar="T", help="For a module:Class. Default: vector."
-    )
+    parser.flag("--games N", "For each pair; even.", 50)
+    parser.flag("--seed N", "", 0)
+    parser.flag("--obs-type T", "For a module:Class.", "vector")
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
@@ -41,7 +36,6 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def show(result: dict[str, Any]) -> None:
-    from endless_hero.checks import printable
     from endless_hero.curricula.mix import describe_options
 
     task = printable(f"{result['env']} {describe_options(result['options'])}".strip())
@@ -49,15 +43,12 @@ def show(result: dict[str, Any]) -> None:
     standings = result["standings"]
     print_table(
         ["player", *_RECORD],
-        ([printable(row["player"]) + " *" * row["privileged"], *_cells(row)] for row in standings),
+        ([row["player"] + " *" * row["privileged"], *_cells(row)] for row in standings),
     )
     if len(standings) > 2:
         print_table(
             ["pair", *_RECORD],
-            (
-                [printable(f"{row['player']} against {row['rival']}"), *_cells(row)]
-                for row in result["pairs"]
-            ),
+            ([f"{row['player']} against {row['rival']}", *_cells(row)] for row in result["pairs"]),
         )
     if any(row["privileged"] for row in standings):
         print(f"* {PRIVILEGED}")

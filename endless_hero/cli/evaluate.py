@@ -4,22 +4,20 @@ import argparse
 import itertools
 from typing import Any
 
-from endless_hero.cli.arguments import add_cap, add_player, player_arguments
+from endless_hero.checks import printable
+from endless_hero.cli.arguments import Parser, add_cap, add_player, player_arguments
 from endless_hero.cli.output import PRIVILEGED, figure_text, print_table
 
 NAME = "eval"
 COMPARED = ("score", "accuracy", "progress", "success")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_player(parser, episodes=100, with_replays=True)
-    parser.add_argument(
-        "--versus",
-        nargs="+",
+def add_arguments(parser: Parser) -> None:
+    add_player(parser, episodes=100)
+    parser.flag(
+        "--versus BOT|RUN...",
+        "With replays: agents that play the same songs, for the same table.",
         action="extend",
-        default=[],
-        metavar="BOT|RUN",
-        help="With replays: agents that play the same songs, for the same table.",
     )
     add_cap(parser)
 
@@ -28,7 +26,7 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     from endless_hero.train import evaluate
 
     return evaluate(
-        args.player, args.env, cap=args.cap, versus=args.versus, **player_arguments(args)
+        args.player, args.env, cap=args.cap, versus=args.versus or (), **player_arguments(args)
     )
 
 
@@ -43,7 +41,6 @@ def show(result: dict[str, Any]) -> None:
 
 
 def _task_text(result: dict[str, Any]) -> str:
-    from endless_hero.checks import printable
     from endless_hero.curricula.mix import describe_options
 
     against = f" against {result['rival']}" if "rival" in result else ""

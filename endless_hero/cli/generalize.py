@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import UserError
-from endless_hero.cli.arguments import add_workers
+from endless_hero.cli.arguments import Parser, add_workers
 from endless_hero.cli.output import print_report as show
 from endless_hero.cli.sweep import exit_code
 from endless_hero.cli.train import add_settings
@@ -13,18 +13,18 @@ from endless_hero.cli.train import add_settings
 __all__ = ["add_arguments", "exit_code", "run", "show"]
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "sources",
         nargs="*",
         metavar="PRESET|FILE.toml|RUN",
         help="What to train (default: the preset looks), or one or more runs to test.",
     )
-    parser.add_argument("--algo", nargs="+", metavar="NAME", help="Learners to compare.")
+    parser.flag("--algo NAME...", "Learners to compare.")
     parser.add_argument(
         "--seeds", "--seed", nargs="+", type=int, metavar="N", help="Default: 0 1 2."
     )
-    parser.add_argument("--episodes", type=int, metavar="N", help="For each look. Default: 3.")
+    parser.flag("--episodes N", "For each look. Default: 3.", type=int)
     add_workers(parser, "sweeps/generalize, or RUN/generalization")
     add_settings(
         parser, leave_out=("algo", "seed", "episodes", "interim_episodes", "interim_tasks")

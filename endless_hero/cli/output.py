@@ -19,7 +19,7 @@ def print_report(result: Mapping[str, Any]) -> None:
     """What the report writer returns."""
     for caption, header, rows in result["tables"]:
         print(printable(caption))
-        print_table([*map(printable, header)], ([*map(printable, row)] for row in rows))
+        print_table(header, rows)
     for warning in result["warnings"]:
         print(printable(warning))
     print(f"Report: {result['files'][0]}")
@@ -30,10 +30,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    table = Table(*header, box=box.SIMPLE_HEAD)
+    table = Table(*map(printable, header), box=box.SIMPLE_HEAD)
     for number, column in enumerate(table.columns):
         column.justify = "right" if number else "left"
         column.overflow = "fold"  # a narrow terminal must not cut a name or a number short
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*map(printable, row))
     Console(markup=False, emoji=False, highlight=False).print(table)

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import UserError, check, check_name
-from endless_hero.cli.arguments import PLAYER_ARGS_HELP, add_table
+from endless_hero.cli.arguments import PLAYER_ARGS_HELP, Parser, add_table
 from endless_hero.envs.registry import DUEL_IDS, ENV_IDS, id_presets, is_paper_id
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "env",
         nargs="?",
@@ -20,34 +20,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="Default: Hero-v0, or the id of the shipped agent in --versus. DuelHero-v0 is a duel.",
     )
     add_table(parser, "options", "Reset options. Here steps_per_second is 60 unless you name it.")
-    parser.add_argument(
-        "--songs", type=Path, metavar="PATH", help="A folder or a zip of songs for the menu."
-    )
-    parser.add_argument("--seed", type=int, metavar="N", help="Default: a random one.")
-    parser.add_argument(
-        "--versus",
-        metavar="BOT|RUN",
-        help="Who plays the same song beside you: a run folder, a shipped agent ({agents}) or a "
+    parser.flag("--songs PATH", "A folder or a zip of songs for the menu.", type=Path)
+    parser.flag("--seed N", "Default: a random one.", type=int)
+    parser.flag(
+        "--versus BOT|RUN",
+        "Who plays the same song beside you: a run folder, a shipped agent ({agents}) or a "
         "bot ({bots}). In a duel, eager by default.",
     )
     add_table(parser, "player_args", PLAYER_ARGS_HELP)
-    parser.add_argument(
-        "--name", default="Player", metavar="LABEL", help="Your label in replays. Default: Player."
-    )
-    parser.add_argument(
-        "--replays",
+    parser.flag("--name LABEL", "Your label in replays.", "Player")
+    parser.flag("--replays DIR", "Where each game is saved.", Path("replays"))
+    parser.flag(
+        "--settings FILE",
+        "Where keys and latency are kept. Default: in your user data folder.",
         type=Path,
-        default=Path("replays"),
-        metavar="DIR",
-        help="Where each game is saved. Default: replays.",
     )
-    parser.add_argument(
-        "--settings",
-        type=Path,
-        metavar="FILE",
-        help="Where keys and latency are kept. Default: in your user data folder.",
-    )
-    parser.add_argument("--no-menu", action="store_true", help="Go straight to the count-in.")
+    parser.flag("--no-menu", "Go straight to the count-in.")
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:

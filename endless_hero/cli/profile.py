@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import UserError
-from endless_hero.cli.arguments import add_player, player_arguments
+from endless_hero.cli.arguments import Parser, add_player, player_arguments
 from endless_hero.cli.output import PRIVILEGED, figure_text, print_table
 from endless_hero.modes.registry import REGISTERED
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_player(parser, episodes=32, with_env=False)
+def add_arguments(parser: Parser) -> None:
+    add_player(parser, episodes=32, any_env=False)
     modes = ", ".join(name for name, mode in REGISTERED.items() if mode.size)
     parser.add_argument(
         "--sweep",
@@ -27,13 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ):
         doc = f"Values of {option}; none skips it. Chooses both blind and echo."
         parser.add_argument(flag, type=int, nargs="*", metavar="N", help=doc)
-    parser.add_argument(
-        "--plot",
-        type=Path,
-        metavar="FILE",
-        help="Default: profile.png, in the run's folder or here.",
-    )
-    parser.add_argument("--overwrite", action="store_true", help="Replace the plot if it exists.")
+    parser.flag("--plot FILE", "Default: profile.png, in the run's folder or here.", type=Path)
+    parser.flag("--overwrite", "Replace the plot if it exists.")
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:

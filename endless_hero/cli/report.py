@@ -5,26 +5,22 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import UserError, printable
+from endless_hero.cli.arguments import Parser
 from endless_hero.cli.output import print_report
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     parser.add_argument(
         "directories", nargs="+", metavar="DIR", help="The report goes in the first DIR/report."
     )
-    parser.add_argument("--out", metavar="DIR", help="Write the report here instead.")
-    parser.add_argument(
-        "--metric",
-        metavar="NAME",
-        help="A key of the final info, or any that the runs logged, such as eval/easy/accuracy. "
+    parser.flag("--out DIR", "Write the report here instead.")
+    parser.flag(
+        "--metric NAME",
+        "A key of the final info, or any that the runs logged, such as eval/easy/accuracy. "
         "Default: the sweep's, else accuracy or progress.",
     )
-    parser.add_argument(
-        "--threshold", type=float, metavar="N", help="Also give the steps taken to reach this."
-    )
-    parser.add_argument(
-        "--heat-map", nargs=2, metavar="AXIS", help="Two axes to map. Default: up to six pairs."
-    )
+    parser.flag("--threshold N", "Also give the steps taken to reach this.", type=float)
+    parser.flag("--heat-map AXIS", "Two axes to map. Default: up to six pairs.", nargs=2)
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:

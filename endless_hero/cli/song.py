@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import UserError, printable
-from endless_hero.cli.arguments import add_table
+from endless_hero.cli.arguments import Parser, add_table
 from endless_hero.cli.output import print_table
 from endless_hero.envs.export import export_chart
 from endless_hero.songs import (
@@ -18,24 +18,21 @@ from endless_hero.songs import (
     skipped_in,
 )
 from endless_hero.songs.errors import NO_LEAD_GUITAR
+from endless_hero.storage.files import require_new, write_new
 
 _NO_AUDIO = "no audio was found, so the song plays without it"
 _COUNTS = ("notes", "open_notes", "star_notes", "sustains")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     parser.add_argument(
-        "path",
-        metavar="PATH",
-        help="A .chart, .mid, .sng or .zip, or a folder of them.",
+        "path", metavar="PATH", help="A .chart, .mid, .sng or .zip, or a folder of them."
     )
-    parser.add_argument(
-        "--export", action="store_true", help="First write a generated song to PATH, a .chart."
-    )
-    parser.add_argument("--env", metavar="ID", help="The id to export. Default: Hero-v0.")
+    parser.flag("--export", "First write a generated song to PATH, a .chart.")
+    parser.flag("--env ID", "The id to export. Default: Hero-v0.")
     add_table(parser, "options", "Reset options of the song to export.")
-    parser.add_argument("--seed", type=int, metavar="N", help="The seed to export. Default: 0.")
-    parser.add_argument("--overwrite", action="store_true", help="Replace the chart if it exists.")
+    parser.flag("--seed N", "The seed to export. Default: 0.", type=int)
+    parser.flag("--overwrite", "Replace the chart if it exists.")
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
@@ -59,8 +56,6 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _export(args: argparse.Namespace) -> None:
-    from endless_hero.storage.files import require_new, write_new
-
     path = Path(args.path)
     if path.suffix.lower() != ".chart":
         raise UserError(f"--export writes a .chart file, so PATH must end in .chart, not {path}")

@@ -3,13 +3,13 @@
 import argparse
 from typing import Any
 
-from endless_hero.cli.arguments import add_workers
+from endless_hero.cli.arguments import Parser, add_workers
 from endless_hero.cli.report import show
 
 __all__ = ["add_arguments", "exit_code", "run", "show"]
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     parser.add_argument("source", metavar="FILE.toml", help="The sweep.")
     add_workers(parser, "sweeps/FILE")
 

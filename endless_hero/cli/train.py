@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import Flag, Number, Table, Whole
-from endless_hero.cli.arguments import add_table, parse_value
+from endless_hero.cli.arguments import Parser, add_table, parse_value
 from endless_hero.cli.output import PRIVILEGED, figure_text, print_table
 
 _OF_FRONTIERS = ("frontier", "forgetting")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     from endless_hero.train.config import PRESETS
 
     parser.add_argument(
@@ -23,22 +23,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PRESET|FILE.toml",
         help=f"Settings over the recipe's, and under the flags. Presets: {', '.join(PRESETS)}.",
     )
-    parser.add_argument("--run-dir", metavar="DIR", help="Default: a new folder under runs/.")
-    parser.add_argument("--resume", action="store_true", help="Go on with the run in --run-dir.")
-    parser.add_argument(
+    parser.flag("--run-dir DIR", "Default: a new folder under runs/.")
+    parser.flag("--resume", "Go on with the run in --run-dir.")
+    parser.flag(
         "--auto-resume",
-        action="store_true",
-        help="Go on with the run in --run-dir, or start it if there is none: for requeued jobs.",
+        "Go on with the run in --run-dir, or start it if there is none: for requeued jobs.",
     )
-    parser.add_argument(
+    parser.flag(
         "--print-config",
-        action="store_true",
-        help="Print every setting of the run, as TOML that train accepts, and train nothing.",
+        "Print every setting of the run, as TOML that train accepts, and train nothing.",
     )
     add_settings(parser)
 
 
-def add_settings(parser: argparse.ArgumentParser, leave_out: Collection[str] = ()) -> None:
+def add_settings(parser: Parser, leave_out: Collection[str] = ()) -> None:
     from endless_hero.train.settings import SETTINGS
 
     for name, setting in SETTINGS.items():

@@ -5,29 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import Number, Whole, check
-from endless_hero.cli.arguments import add_player
+from endless_hero.cli.arguments import Parser, add_player
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_player(parser, episodes=1, with_replays=True)
-    parser.add_argument(
-        "--gif", type=Path, metavar="FILE", help="Write a GIF instead of opening a window."
-    )
-    parser.add_argument(
-        "--seconds",
-        type=float,
-        default=20,
-        metavar="S",
-        help="The GIF's greatest length. Default: 20.",
-    )
-    parser.add_argument(
-        "--scale",
-        type=float,
-        default=1,
-        metavar="X",
-        help="Shrink the GIF to this share. Default: 1.",
-    )
-    parser.add_argument("--overwrite", action="store_true", help="Replace the GIF if it exists.")
+def add_arguments(parser: Parser) -> None:
+    add_player(parser, episodes=1)
+    parser.flag("--gif FILE", "Write a GIF instead of opening a window.", type=Path)
+    parser.flag("--seconds S", "The GIF's greatest length.", 20.0)
+    parser.flag("--scale X", "Shrink the GIF to this share.", 1.0)
+    parser.flag("--overwrite", "Replace the GIF if it exists.")
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
@@ -47,10 +33,8 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         )
     if args.gif is None:
         return {"frames": watching.show_in_window(frames), "gif": None}
-    seconds, scale = (
-        check("seconds", args.seconds, Number(0.1, 60)),
-        check("scale", args.scale, Number(0.1, 1)),
-    )
+    seconds = check("seconds", args.seconds, Number(0.1, 60))
+    scale = check("scale", args.scale, Number(0.1, 1))
     require_new(args.gif, args.overwrite)
     write_new(args.gif, watching.encode_gif(frames, seconds, scale), args.overwrite)
     return {"gif": str(args.gif)}
