@@ -1,6 +1,6 @@
 """An actor-critic around any memory core."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import torch
@@ -35,6 +35,7 @@ class Agent(nn.Module):
         ("action_input", "reward_input", "policy", "value", "truth", "decoder", "lane_critic"),
         "adam",
     )
+    actor: Callable[[Inputs, State], Outputs] | None = None  # while it is `frozen`
 
     def __init__(
         self,
@@ -81,14 +82,11 @@ class Agent(nn.Module):
         return tuple(part.to(self.device) for part in self.core.initial_state(batch))
 
     def forward(self, inputs: Inputs, state: State) -> Outputs:
-        observations, starts, last_actions, last_rewards = inputs
-        encoded = self.encoder(observations.flatten(0, 1)).unflatten(0, starts.shape)
-        if self.action_input is not None:
-            described = self.policy.describe(last_actions) * ~starts[..., None]
-            encoded = encoded + self.action_input(described)
-        if self.reward_input is not None:
-            encoded = encoded + self.reward_input((last_rewards * ~starts)[..., None])
-        encoded = self.norm(encoded)
+        starts = inputs.starts
+        if self.actor and len(starts) == 1 and not torch.is_grad_enabled():
+            return self.actor(inputs, state)
+        encoded = self.encoder(inputs.observations.flatten(0, 1)).unflatten(0, starts.shape)
+        encoded = self.norm(self.with_last_step(encoded, inputs))
         remembered, state = self.core(encoded, state, starts)
         # The path around the core lets an agent learn what needs no memory as fast as an MLP.
         features = self.trunk(torch.cat([encoded, remembered], dim=-1).flatten(0, 1)).relu_()
@@ -97,3 +95,12 @@ class Agent(nn.Module):
         if self.lane_critic is not None:
             values = values + self.lane_critic(features, choices)
         return Outputs(choices, values, features, state)
+
+    def with_last_step(self, encoded: Tensor, inputs: Inputs) -> Tensor:
+        _, starts, last_actions, last_rewards = inputs
+        if self.action_input is not None:
+            described = self.policy.describe(last_actions) * ~starts[..., None]
+            encoded = encoded + self.action_input(described)
+        if self.reward_input is not None:
+            encoded = encoded + self.reward_input((last_rewards * ~starts)[..., None])
+        return encoded

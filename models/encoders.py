@@ -52,10 +52,12 @@ class VectorEncoder(Encoder):
         flat = observations.reshape(len(observations), -1).float()
         return flat if self.scale == 1 else flat * self.scale
 
+    def centred_bias(self) -> Tensor:
+        """The layer is linear, so centre its one bias, not the many observations."""
+        return torch.addmv(self.layer.bias, self.layer.weight, self.mean, alpha=-1)
+
     def forward(self, observations: Tensor) -> Tensor:
-        # The layer is linear, so centre its one bias, not the many observations.
-        bias = torch.addmv(self.layer.bias, self.layer.weight, self.mean, alpha=-1)
-        return linear(self._flat(observations), self.layer.weight, bias).relu_()
+        return linear(self._flat(observations), self.layer.weight, self.centred_bias()).relu_()
 
     def make_decoder(self, width: int) -> nn.Module:
         return dense(width, self.layer.in_features, gain=0.1)

@@ -7,7 +7,7 @@ from endless_hero.models.core import State
 from endless_hero.models.cores.gates import initialise_gates
 from endless_hero.models.native.cells import lstm_gradient, lstm_step
 from endless_hero.models.native.compiled import suits_kernels
-from endless_hero.models.native.gated_scan import gated_scan
+from endless_hero.models.native.gated_scan import Step, gated_scan, gated_step
 
 
 class Lstm(nn.Module):
@@ -20,6 +20,9 @@ class Lstm(nn.Module):
 
     def initial_state(self, batch: int) -> State:
         return torch.zeros(batch, self.rnn.hidden_size), torch.zeros(batch, self.rnn.hidden_size)
+
+    def fixed_step(self) -> Step:
+        return gated_step(lstm_step, self.rnn)
 
     def forward(self, inputs: Tensor, state: State, starts: Tensor) -> tuple[Tensor, State]:
         if suits_kernels(inputs, *state):

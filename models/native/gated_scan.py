@@ -12,11 +12,14 @@ import torch
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 
+from endless_hero.models.core import State
 from endless_hero.models.native.compiled import array, empty
-from endless_hero.models.native.products import by_rows, linear, multiply
+from endless_hero.models.native.products import by_rows, fixed_linear, linear, multiply
 
 Cell = tuple[Callable[..., None], Callable[..., None]]
 """A step and its gradient, from `cells`."""
+Step = Callable[[np.ndarray, State, np.ndarray], tuple[np.ndarray, State]]
+"""A core's `forward` for one step, on arrays with no axis of time, with weights that are fixed."""
 
 
 def gated_scan(
@@ -27,6 +30,21 @@ def gated_scan(
     keeps = (~starts.numpy()[..., None]).astype(np.float32)
     arguments = cell, keeps, given, hidden, memory, rnn.weight_hh_l0, rnn.bias_hh_l0
     return _Scan.apply(*arguments) if torch.is_grad_enabled() else _forward(*arguments)[0]
+
+
+def gated_step(step: Callable[..., None], rnn: nn.RNNBase) -> Step:
+    from_inputs = fixed_linear(rnn.weight_ih_l0, rnn.bias_ih_l0)
+    from_state = fixed_linear(rnn.weight_hh_l0, rnn.bias_hh_l0)
+
+    def advance(inputs: np.ndarray, state: State, starts: np.ndarray) -> tuple[np.ndarray, State]:
+        keeps, (games, width) = (~starts[:, None]).astype(np.float32), inputs.shape
+        before = [part.numpy() * keeps for part in state]
+        sums = from_inputs(inputs), from_state(before[0])
+        after = np.empty((3, games, width), np.float32)
+        step(*(own.reshape(games, -1, width) for own in sums), after[2], before[-1], after[:2])
+        return after[0], tuple(map(torch.from_numpy, after[: len(state)]))
+
+    return advance
 
 
 def _forward(cell: Cell, keeps: np.ndarray, *tensors: Tensor) -> tuple[Any, Any]:

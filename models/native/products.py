@@ -4,6 +4,7 @@ A BLAS first repacks its matrices, which small ones never repay. torch's also ru
 AMD's processors with AVX-512.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -99,6 +100,13 @@ def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         out.numpy().reshape(-1, len(weight)),
     )
     return out
+
+
+def fixed_linear(weight: Tensor, bias: Tensor | None) -> Callable[[np.ndarray], np.ndarray]:
+    """A layer for rows of an array, whose weights will not change."""
+    right, start = by_rows(array(weight).T), None if bias is None else array(bias)[None]
+    columns = right.shape[1]
+    return lambda rows: multiply(rows, right, start, np.empty((len(rows), columns), np.float32))
 
 
 def product(left: Tensor, right: Tensor) -> Tensor:

@@ -4,9 +4,14 @@ import copy
 
 import pytest
 import torch
+from torch import Tensor
 
 from endless_hero import models
+from endless_hero.models.actor import frozen
+from endless_hero.models.agent import Agent, Inputs
+from endless_hero.models.encoders import VectorEncoder
 from endless_hero.models.native.products import linear, product
+from endless_hero.train.algorithms.pqn import QAgent
 
 
 @pytest.fixture(autouse=True)
@@ -73,3 +78,53 @@ def test_a_linear_layer_agrees_with_torchs():
         for layer in (linear, torch.nn.functional.linear)
     )
     assert_agree(ours, theirs)
+
+
+def make_agent(model, counts, size=20, width=32, kind=Agent, **extras):
+    agent = kind(VectorEncoder(size, width), models.CORES[model](width), width, counts, **extras)
+    agent.temperature, agent.epsilon = 0.3, 0.1
+    for weight in *agent.parameters(), agent.encoder.mean:
+        weight.data += 0.1 * torch.randn_like(weight)
+    return agent
+
+
+def random_inputs(steps, games, counts, size=20):
+    actions = torch.stack([torch.randint(count, (steps, games)) for count in counts], dim=-1)
+    starts = torch.rand(steps, games) < 0.05
+    return Inputs(torch.randn(steps, games, size), starts, actions, torch.randn(steps, games))
+
+
+@pytest.mark.parametrize("model", ["gru", "lstm", "transformer", "mingru"])
+@pytest.mark.parametrize(
+    ("counts", "extras"),
+    [
+        ([2] * 5, {"lane_critic": True}),
+        ([3, 2, 4], {"lane_critic": True, "last_action": True, "width": 24}),
+        ([7], {"last_reward": True, "width": 64}),
+        ([2] * 5, {"kind": QAgent}),
+    ],
+)
+@torch.no_grad()
+def test_a_frozen_agent_acts_as_plain_torch_does_across_episode_starts(model, counts, extras):
+    agent, inputs = make_agent(model, counts, **extras), random_inputs(50, 7, counts)
+    state, steps = agent.initial_state(7), []
+    right = agent(inputs, state)
+    with frozen(agent):
+        assert agent.actor
+        for time in range(50):
+            choices, *figures, state = agent(Inputs(*(own[[time]] for own in inputs)), state)
+            steps.append((choices.log_prob(inputs.last_actions[[time]]), *figures))
+    assert_agree(
+        [*map(torch.cat, zip(*steps, strict=True)), *(own.float() for own in state)],
+        [right.choices.log_prob(inputs.last_actions), *right[1:3], *map(Tensor.float, right.state)],
+    )
+
+
+def test_an_agent_that_was_frozen_follows_its_weights_again_and_always_has_gradients():
+    agent, inputs = make_agent("gru", [2]), random_inputs(1, 3, [2])
+    with frozen(agent):
+        before = agent(inputs, agent.initial_state(3)).values
+    assert before.requires_grad
+    with torch.no_grad():
+        agent.value.bias += 1
+        assert_agree([agent(inputs, agent.initial_state(3)).values], [before + 1])

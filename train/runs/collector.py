@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from endless_hero.curricula import EpisodeResult, Scheduler
+from endless_hero.models.actor import frozen
 from endless_hero.models.agent import Inputs
 from endless_hero.train.algorithms.networks import AnyAgent, truth_size
 from endless_hero.train.algorithms.rollout import Outcomes, Rollout
@@ -79,9 +80,12 @@ class Collector:
             self._truth[given] = info["ground_truth"].reshape(self._truth.shape)[given]
             self._truth_known[given] = info.get("ground_truth_known", given)[given]
 
-    @torch.no_grad()
     def collect(self, step: int) -> Rollout:
         """The next rollout of a run that has taken `step` steps."""
+        with torch.no_grad(), frozen(self._agent):
+            return self._play(step)
+
+    def _play(self, step: int) -> Rollout:
         config, agent, coder = self._config, self._agent, self._observation_coder
         shape = config.rollout_steps, self._games.count
         rewards, final_values = np.zeros((2, *shape))

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from endless_hero.models.actor import frozen
 from endless_hero.policy import Policy
 from endless_hero.train.algorithms.networks import AnyAgent
 from endless_hero.train.figures import mean_figures
@@ -31,7 +32,8 @@ def playing(agent: AnyAgent) -> Iterator[Player]:
     """The agent as a player. It leaves training's random streams as they were."""
     with torch.random.fork_rng([agent.device] if agent.device.type == "cuda" else []):
         try:
-            yield _InTraining(agent.eval())
+            with frozen(agent):
+                yield _InTraining(agent.eval())
         finally:
             agent.train()
 

@@ -1,0 +1,83 @@
+"""An agent's single steps on the CPU, for as long as its weights stay as they are.
+
+A small network's step is mostly Python. Here its matrices are laid out once, and few calls remain.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from endless_hero.models.agent import Agent, Inputs, Outputs
+from endless_hero.models.core import State
+from endless_hero.models.cores.gru import Gru
+from endless_hero.models.cores.lstm import Lstm
+from endless_hero.models.encoders import VectorEncoder
+from endless_hero.models.heads import Choices
+from endless_hero.models.native.compiled import array, suits_kernels
+from endless_hero.models.native.products import fixed_linear
+
+
+@contextmanager
+def frozen(agent: nn.Module) -> Iterator[None]:
+    """Within it the agent's weights must not change, and its steps without gradients are faster."""
+    if not isinstance(agent, Agent) or agent.continuous or not suits_kernels(agent.value.weight):
+        yield
+        return
+    with torch.no_grad():
+        outer, agent.actor = agent.actor, Actor(agent)
+    try:
+        yield
+    finally:
+        agent.actor = outer
+
+
+class Actor:
+    """Gives what `Agent.forward` gives. It calls any encoder or core that it does not know."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent, encoder, core = agent, agent.encoder, agent.core
+        self._encode = None
+        if type(encoder) is VectorEncoder and encoder.scale == 1:
+            self._encode = fixed_linear(encoder.layer.weight, encoder.centred_bias())
+        self._reads_last_step = bool(agent.action_input or agent.reward_input)
+        self._norm = agent.norm.normalized_shape, agent.norm.weight, agent.norm.bias, agent.norm.eps
+        self._remember = core.fixed_step() if type(core) in (Gru, Lstm) else None
+        self._trunk = fixed_linear(agent.trunk.weight, agent.trunk.bias)
+
+        heads = [agent.policy.layer, agent.value]
+        heads += [agent.lane_critic.layer] if agent.lane_critic else []
+        self._weights = torch.cat([head.weight for head in heads])
+        self._biases = torch.cat([head.bias for head in heads])[:, None]
+        self._offsets = agent.policy.offsets
+        self._biases[: self._offsets.numel()] += self._offsets.view(-1, 1)
+
+    def __call__(self, inputs: Inputs, state: State) -> Outputs:
+        shape = inputs.starts.shape
+        if self._encode:
+            rows = self._encode(inputs.observations.float().numpy().reshape(shape[1], -1))
+            encoded = torch.from_numpy(np.maximum(rows, 0, out=rows)[None])
+        else:
+            encoded = self._agent.encoder(inputs.observations[0])[None]
+        if self._reads_last_step:
+            encoded = self._agent.with_last_step(encoded, inputs)
+        encoded = torch.layer_norm(encoded, *self._norm)
+        rows = encoded.numpy()[0]
+        if self._remember:
+            remembered, state = self._remember(rows, state, inputs.starts.numpy()[0])
+        else:
+            outputs, state = self._agent.core(encoded, state, inputs.starts)
+            remembered = array(outputs.float())[0]
+        rows = self._trunk(np.concatenate([rows, remembered], axis=1))
+        np.maximum(rows, 0, out=rows)
+        return Outputs(*self._heads(rows, shape), torch.from_numpy(rows[None]), state)
+
+    def _heads(self, features: np.ndarray, shape: torch.Size) -> tuple[Choices, Tensor]:
+        table = torch.addmm(self._biases, self._weights, torch.from_numpy(features.T)).numpy()
+        (most, entries), count = self._offsets.shape, self._offsets.numel()
+        choices = Choices(torch.from_numpy(table[:count].reshape(most, entries, -1)), shape)
+        if len(gains := table[count + 1 :]):
+            gains *= np.exp(choices.log_chances.numpy()[1:]).reshape(gains.shape)
+        return choices, torch.from_numpy(table[count:].sum(axis=0, keepdims=True))
