@@ -17,11 +17,9 @@ def attend(
     queries: Tensor, keys: Tensor, values: Tensor, lag_keys: Tensor, lag_bias: Tensor, mask: Tensor
 ) -> Tensor:
     if queries.shape[2] == 1:  # keys and lags are then the same, and the window is not copied
-        by_lag = torch.baddbmm(lag_bias, rearrange(queries, "b h 1 d -> h b d"), lag_keys)
-        scores = (queries @ keys.mT).add_(
-            rearrange(by_lag.add_(mask[:, 0]), "h b lag -> b h 1 lag")
-        )
-        return rearrange(scores.softmax(dim=-1) @ values, "b h 1 d -> 1 b (h d)")
+        by_lag = torch.baddbmm(lag_bias, queries.squeeze(2).transpose(0, 1), lag_keys)
+        scores = (queries @ keys.mT).add_(by_lag.transpose(0, 1).add_(mask).unsqueeze(2))
+        return (scores.softmax(dim=-1) @ values).view(1, len(queries), -1)
     attended = _Segment.apply(queries.contiguous(), keys, values, lag_keys, lag_bias, mask)
     return rearrange(attended, "b h t d -> t b (h d)")
 

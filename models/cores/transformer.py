@@ -1,7 +1,6 @@
 """A Transformer-XL style core: a sliding window of cached keys and values, relative positions."""
 
 import torch
-from einops import rearrange
 from torch import Tensor, nn
 
 from endless_hero.checks import Flag, Whole, check
@@ -45,7 +44,7 @@ class Transformer(nn.Module):
         ages = episode_ages(starts, age)
         # A lag above a step's age is an earlier episode.
         lags = torch.arange(self.window, -1, -1, device=inputs.device)
-        mask = torch.where(lags <= rearrange(ages, "t b -> b t 1"), 0.0, -torch.inf)
+        mask = torch.where(lags <= ages.T[..., None], 0.0, -torch.inf)
         stream, kept = inputs, []
         for block, keys, values in zip(self.blocks, caches[::2], caches[1::2], strict=True):
             stream, keys, values = block(stream, keys, values, mask)
@@ -72,9 +71,8 @@ class Block(nn.Module):
     def forward(
         self, stream: Tensor, keys: Tensor, values: Tensor, mask: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        queries, new_keys, new_values = rearrange(
-            self.project(stream), "t b (part h d) -> part b h t d", part=3, h=self.heads
-        )
+        projected = self.project(stream).view(*stream.shape[:2], 3, self.heads, -1)
+        queries, new_keys, new_values = projected.permute(2, 1, 3, 0, 4).unbind()  # b h t d
         seen_keys, keys = slide(keys, new_keys, dim=2)
         seen_values, values = slide(values, new_values, dim=2)
         attended = attend(

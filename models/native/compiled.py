@@ -39,7 +39,7 @@ def suits_kernels(*tensors: Tensor) -> bool:
 
 
 def array(tensor: Tensor) -> np.ndarray:
-    return tensor.contiguous().numpy(force=True)
+    return tensor.contiguous().numpy()
 
 
 def empty(*shape: int) -> np.ndarray:

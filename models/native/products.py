@@ -16,18 +16,19 @@ from endless_hero.models.native.compiled import array, empty, kernel, suits_kern
 from endless_hero.models.native.tiles import COLUMNS, FEATURES, SQUARE, product_tile, transpose_tile
 
 _MOST_COLUMNS, _MOST_WEIGHTS = 512, 2**17  # what stays in a core's own cache
+_BREADTHS = range(COLUMNS, _MOST_COLUMNS + 1, COLUMNS) if FEATURES.get("avx2") else ()
 _ZEROS = np.zeros((1, _MOST_COLUMNS), np.float32)
 _six_rows, _four_rows = product_tile(6), product_tile(4)
 
 
 @kernel
-def _multiply(out: Any, start: Any, left: Any, right: Any, depth: int) -> None:
+def _multiply(out: Any, start: Any, left: Any, right: Any, depth: int, upper: bool) -> None:
     for first in range(0, len(right), depth):
         part = slice(first, first + depth)
         matrices, row = (out, out if first else start, left[:, part], right[part]), 0
         while row < len(out):
             tall = len(out) - row > 8 or len(out) - row in (5, 6)
-            for column in range(0, out.shape[1], COLUMNS):
+            for column in range(upper * (row - row % COLUMNS), out.shape[1], COLUMNS):
                 if tall:
                     _six_rows(matrices, row, column)
                 else:
@@ -36,27 +37,22 @@ def _multiply(out: Any, start: Any, left: Any, right: Any, depth: int) -> None:
 
 
 @kernel
-def _transpose(out: Any, matrix: Any) -> None:
+def _transpose(out: Any, matrix: Any, upper: bool) -> None:
     height, breadth = matrix.shape
     for column in range(0, breadth, SQUARE):
-        for row in range(0, height, SQUARE):
+        for row in range(0, column if upper else height, SQUARE):
             transpose_tile((out, matrix), min(row, height - SQUARE), min(column, breadth - SQUARE))
 
 
 def _is_small(right: Any) -> bool:
-    return (
-        len(right) >= SQUARE
-        and right.shape[1] in range(COLUMNS, _MOST_COLUMNS + 1, COLUMNS)
-        and torch.get_num_threads() == 1
-        and FEATURES.get("avx2", False)
-    )
+    return len(right) >= SQUARE and right.shape[1] in _BREADTHS and torch.get_num_threads() == 1
 
 
 def by_rows(right: np.ndarray) -> np.ndarray:
     """The same matrix, laid out as `multiply` likes its right side."""
     if right.flags.c_contiguous or not _is_small(right):
         return right
-    _transpose(out := empty(*right.shape), np.ascontiguousarray(right.T))
+    _transpose(out := empty(*right.shape), np.ascontiguousarray(right.T), False)
     return out
 
 
@@ -65,6 +61,7 @@ def multiply(
     right: np.ndarray,
     start: np.ndarray | None = None,
     out: np.ndarray | None = None,
+    symmetric: bool = False,
 ) -> np.ndarray:
     """start + left @ right, where `start` may be one row for all. It and `out` are contiguous."""
     if left.shape[1] != len(right):
@@ -72,7 +69,9 @@ def multiply(
     out = empty(len(left), right.shape[1]) if out is None else out
     if _is_small(right):
         depth = 512 if left.flags.c_contiguous else 32  # a transpose's rows crowd the cache
-        _multiply(out, _ZEROS if start is None else start, left, by_rows(right), depth)
+        _multiply(out, _ZEROS if start is None else start, left, by_rows(right), depth, symmetric)
+        if symmetric:
+            _transpose(out, out, True)
     else:
         matrices = map(torch.from_numpy, (_ZEROS[0, :1] if start is None else start, left, right))
         torch.addmm(*matrices, out=torch.from_numpy(out))
@@ -88,18 +87,10 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 
 
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    rows, out = (
-        array(inputs),
-        torch.empty(*inputs.shape[:-1], len(weight), dtype=torch.float32, device="cpu"),
-    )
+    rows = array(inputs).reshape(-1, inputs.shape[-1])
     start = None if bias is None else array(bias).reshape(1, len(weight))
-    multiply(
-        rows.reshape(-1, rows.shape[-1]),
-        array(weight).T,
-        start,
-        out.numpy().reshape(-1, len(weight)),
-    )
-    return out
+    out = multiply(rows, array(weight).T, start)
+    return torch.from_numpy(out.reshape(*inputs.shape[:-1], len(weight)))
 
 
 def fixed_linear(weight: Tensor, bias: Tensor | None) -> Callable[[np.ndarray], np.ndarray]:
@@ -109,11 +100,13 @@ def fixed_linear(weight: Tensor, bias: Tensor | None) -> Callable[[np.ndarray], 
     return lambda rows: multiply(rows, right, start, np.empty((len(rows), columns), np.float32))
 
 
-def product(left: Tensor, right: Tensor) -> Tensor:
-    """left @ right"""
+def product(left: Any, right: Any, symmetric: bool = False) -> Any:
+    """left @ right, of arrays or tensors. If it is known to be `symmetric`, half is mirrored."""
+    if isinstance(left, np.ndarray):
+        return multiply(left, right, None, None, symmetric)
     if torch.is_grad_enabled() or not suits_kernels(left, right):
         return left @ right
-    return torch.from_numpy(multiply(left.numpy(force=True), right.numpy(force=True)))
+    return torch.from_numpy(product(left.numpy(), right.numpy(), symmetric))
 
 
 class _Linear(torch.autograd.Function):

@@ -128,3 +128,10 @@ def test_an_agent_that_was_frozen_follows_its_weights_again_and_always_has_gradi
     with torch.no_grad():
         agent.value.bias += 1
         assert_agree([agent(inputs, agent.initial_state(3)).values], [before + 1])
+
+
+@pytest.mark.parametrize("shape", [(16, 9), (96, 600), (128, 128), (50, 40)])
+@torch.no_grad()
+def test_a_symmetric_product_is_right_on_both_sides_of_its_diagonal(shape):
+    for left in torch.randn(shape), torch.randn(shape[::-1]).T:
+        assert_agree([product(left, left.T, symmetric=True)], [left.double() @ left.T.double()])

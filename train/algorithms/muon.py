@@ -4,9 +4,13 @@ Every direction of a matrix then learns at a like pace, the rarely useful ones t
 version computes in bfloat16, which most CPUs only emulate.
 """
 
+from functools import partial
+from typing import Any
+
 import torch
 from torch import Tensor
 
+from endless_hero.models.native.compiled import suits_kernels
 from endless_hero.models.native.products import product
 from endless_hero.train.algorithms.optimizers import Optimizer
 
@@ -14,8 +18,10 @@ MOMENTUM = 0.9
 # The published quintic that pushes singular values toward 1 in five Newton-Schulz steps.
 _QUINTIC, _STEPS = (3.4445, -4.7750, 2.0315), 5
 _WIDE = 8  # columns for each row, past which it pays to iterate on the Gram matrix
+_symmetric = partial(product, symmetric=True)  # as a product of polynomials in a Gram matrix is
 
 
+@torch.no_grad()
 def orthogonalise(matrix: Tensor) -> Tensor:
     """Repeats X = (a + b G + c G G) X, where G is the Gram matrix X X^T."""
     if len(matrix) > matrix.shape[1]:
@@ -24,20 +30,22 @@ def orthogonalise(matrix: Tensor) -> Tensor:
     # The wider X is, the more it pays to take several steps on G alone. Each enlarges G's rounding
     # errors twelve times, so five need doubles, which other devices lack or are slow at.
     if matrix.shape[1] > _WIDE * len(matrix) and matrix.is_cpu:
-        return product(_factor(product(matrix, matrix.T).double(), _STEPS).to(matrix), matrix)
-    for steps in (2, _STEPS - 2) if matrix.shape[1] > 1.5 * len(matrix) else [1] * _STEPS:
-        matrix = product(_factor(product(matrix, matrix.T), steps), matrix)
-    return matrix
+        return product(_factor(_symmetric(matrix, matrix.T).double(), _STEPS).to(matrix), matrix)
+    own = matrix.numpy() if suits_kernels(matrix) else matrix  # an array's calls cost far less
+    for steps in (2, _STEPS - 2) if own.shape[1] > 1.5 * len(own) else [1] * _STEPS:
+        own = product(_factor(_symmetric(own, own.T), steps), own)
+    return torch.as_tensor(own)
 
 
-def _factor(gram: Tensor, steps: int) -> Tensor:
+def _factor(gram: Any, steps: int) -> Any:
     """What so many steps multiply X by."""
     a, b, c = _QUINTIC
-    factor = product(gram, gram).mul_(c).add_(gram, alpha=b)
-    factor.diagonal().add_(a)
+    factor = _symmetric(gram, gram) * c
+    factor += b * gram
+    factor.reshape(-1)[:: len(gram) + 1] += a
     if steps == 1:
         return factor
-    return product(_factor(product(product(factor, gram), factor), steps - 1), factor)
+    return _symmetric(_factor(_symmetric(_symmetric(factor, gram), factor), steps - 1), factor)
 
 
 class Muon(Optimizer):
