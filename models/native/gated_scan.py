@@ -77,7 +77,7 @@ class _Scan(torch.autograd.Function):
         gates, squashed, before = ctx.tables
         steps, games, width = squashed.shape
         by_given, by_gates = empty(2, *gates.shape)
-        by_state = np.stack([np.zeros_like(by_memory), by_memory])
+        by_state = np.stack([np.zeros_like(by_memory), by_memory], out=empty(2, games, width))
         for time in reversed(range(steps)):
             by_state[0] += by_outputs[time]
             ctx.gradient(

@@ -74,7 +74,9 @@ def multiply(
             _transpose(out, out, True)
     else:
         matrices = map(torch.from_numpy, (_ZEROS[0, :1] if start is None else start, left, right))
-        torch.addmm(*matrices, out=torch.from_numpy(out))
+        # MKL's rounding may depend on where a matrix begins, and numpy leaves that to chance.
+        aligned = (own.clone() if own.data_ptr() % 64 else own for own in matrices)
+        torch.addmm(*aligned, out=torch.from_numpy(out))
     return out
 
 
@@ -96,8 +98,7 @@ def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
 def fixed_linear(weight: Tensor, bias: Tensor | None) -> Callable[[np.ndarray], np.ndarray]:
     """A layer for rows of an array, whose weights will not change."""
     right, start = by_rows(array(weight).T), None if bias is None else array(bias)[None]
-    columns = right.shape[1]
-    return lambda rows: multiply(rows, right, start, np.empty((len(rows), columns), np.float32))
+    return lambda rows: multiply(rows, right, start)
 
 
 def product(left: Any, right: Any, symmetric: bool = False) -> Any:
