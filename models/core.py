@@ -1,5 +1,6 @@
 """The extension point for memory."""
 
+from collections.abc import Iterable
 from typing import Protocol
 
 import torch
@@ -26,6 +27,11 @@ class Core(Protocol):
         earlier may affect it. Acting is the case of one time step.
         """
         ...
+
+
+def count_reals(tensors: Iterable[Tensor]) -> int:
+    """The size of weights or of a state. A complex number is two reals."""
+    return sum(own.numel() * (2 if own.is_complex() else 1) for own in tensors)
 
 
 def episode_ages(starts: Tensor, age_before: Tensor) -> Tensor:

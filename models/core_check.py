@@ -29,7 +29,7 @@ def check_core(core_class: Callable[..., Any], /, width: int = 64, **args: Any) 
     It builds its own core, on the CPU, and leaves all random streams as they were.
     """
     check("width", width, Whole(1, 2**16))
-    with _own_random_streams(), torch.no_grad():
+    with _own_random_streams(), torch.inference_mode(False), torch.no_grad():
         try:
             trial = _prepare(core_class(width, **args), width, torch.float64)
         except UserError:  # it may just be unable to compute in doubles
@@ -191,6 +191,21 @@ def _state_is_bounded(trial: _Trial) -> None:
         raise UserError("the core's state keeps changing its shape, and must not grow with time")
 
 
+def _gradients_reach_back(trial: _Trial) -> None:
+    """Steps that the last output has no gradient for must be steps that it does not depend on."""
+    play = trial.probe.random_play(CUT, GAMES, start_share=0)
+    reached = trial.probe.input_gradients(play).flatten(1).any(dim=1)
+    if not reached[:-2].any():
+        earlier = (reached.cumsum(dim=0) == 0)[:, None, None]
+        other = Play(torch.where(earlier, 1 - play.inputs, play.inputs), play.starts)
+        trial.require_same(
+            trial.probe.outputs(play)[-1],
+            trial.probe.outputs(other)[-1],
+            LEAST_DISAGREEMENT,
+            "detaches its state: earlier steps change an output, but no gradient reaches them",
+        )
+
+
 _RULES = (
     _games_are_apart,
     _future_is_unseen,
@@ -198,4 +213,5 @@ _RULES = (
     _steps_agree_with_the_whole,
     _an_episode_plays_the_same_alone,
     _state_is_bounded,
+    _gradients_reach_back,
 )

@@ -39,6 +39,17 @@ class CoreProbe:
             outputs.append(own.clone())
         return torch.cat(outputs)
 
+    @torch.enable_grad()
+    def input_gradients(self, play: Play) -> Tensor:
+        """Of the last step's outputs, in a random direction."""
+        inputs = play.inputs.clone().requires_grad_()
+        last = self.outputs(Play(inputs, play.starts))[-1]
+        if not last.requires_grad:
+            return torch.zeros_like(inputs)
+        with _blaming_the_core("in its backward pass"):
+            direction = torch.randn_like(last)
+            return torch.autograd.grad(last, inputs, direction, materialize_grads=True)[0]
+
     def call(self, play: Play, state: State) -> tuple[Tensor, State]:
         given, before = Play(*map(torch.clone, play)), [part.clone() for part in state]
         steps, games = play.starts.shape

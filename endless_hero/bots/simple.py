@@ -12,6 +12,8 @@ from endless_hero.simulation.programs import lanes_due
 class Oracle(Bot):
     """Cheats: it strikes `ground_truth`, even where no memory could know it."""
 
+    privileged = True
+
     def __call__(self, observations: np.ndarray, starts: np.ndarray) -> np.ndarray:
         hosts = self._table.hosts
         lanes = np.empty((len(hosts), hosts[0].batch.count), np.int64)

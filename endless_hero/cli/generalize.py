@@ -7,7 +7,7 @@ from typing import Any
 from endless_hero.checks import UserError
 from endless_hero.cli.arguments import Parser, add_workers
 from endless_hero.cli.output import print_report as show
-from endless_hero.cli.sweep import exit_code
+from endless_hero.cli.sweep import add_faulty_core, exit_code
 from endless_hero.cli.train import add_settings
 
 __all__ = ["add_arguments", "exit_code", "run", "show"]
@@ -26,6 +26,7 @@ def add_arguments(parser: Parser) -> None:
     )
     parser.flag("--episodes N", "For each look. Default: 3.", type=int)
     add_workers(parser, "sweeps/generalize, or RUN/generalization")
+    add_faulty_core(parser)
     add_settings(
         parser, leave_out=("algo", "seed", "episodes", "interim_episodes", "interim_tasks")
     )
@@ -48,4 +49,5 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
         raise UserError("give one preset or file, or else run folders")
     renamed = {"algo": "algos", "episodes": "interim_episodes"}
     given = {renamed.get(name, name): value for name, value in given.items()}
+    given["allow_faulty_core"] = args.allow_faulty_core
     return generalize(next(iter(args.sources), None), args.dir, **given)

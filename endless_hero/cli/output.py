@@ -5,7 +5,7 @@ from typing import Any
 
 from endless_hero.checks import printable
 
-PRIVILEGED = "Trained with a loss on ground_truth, which is privileged information."
+PRIVILEGED = "Read ground_truth or was trained on it, which is privileged information."
 _SHARES = ("accuracy", "hit_rate", "precision", "success")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from endless_hero.cli.arguments import Parser, add_table, add_workers
 from endless_hero.cli.report import show
-from endless_hero.cli.sweep import exit_code
+from endless_hero.cli.sweep import add_faulty_core, exit_code
 from endless_hero.options import OBS_TYPES
 
 __all__ = ["add_arguments", "exit_code", "run", "show"]
@@ -27,9 +27,7 @@ def add_arguments(parser: Parser) -> None:
         "A scheduler, or module:Class, that chooses the training sizes in the climb's place.",
     )
     parser.flag("--name NAME", "What the report calls it. Default: the core's name.")
-    parser.flag(
-        "--allow-faulty-core", "Run a core that fails check_core. Every report then marks it."
-    )
+    add_faulty_core(parser)
     add_workers(parser, "suites/NAME-TIER")
     parser.flag("--device DEVICE", "cpu, the default, or cuda, cuda:N or auto.")
     parser.flag("--wandb MODE", "offline, online or disabled. Default: as for train.")

@@ -12,12 +12,19 @@ __all__ = ["add_arguments", "exit_code", "run", "show"]
 def add_arguments(parser: Parser) -> None:
     parser.add_argument("source", metavar="FILE.toml", help="The sweep.")
     add_workers(parser, "sweeps/FILE")
+    add_faulty_core(parser)
+
+
+def add_faulty_core(parser: Parser) -> None:
+    doc = "Run a core that check_core finds to leak. Every report then marks it."
+    parser.flag("--allow-faulty-core", doc)
 
 
 def run(args: argparse.Namespace) -> dict[str, Any]:
     from endless_hero.train import sweep
 
-    return sweep(args.source, args.dir, workers=args.workers, ray=args.ray)
+    how = {name: getattr(args, name) for name in ("workers", "ray", "allow_faulty_core")}
+    return sweep(args.source, args.dir, **how)
 
 
 def exit_code(result: dict[str, Any]) -> int:

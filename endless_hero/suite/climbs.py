@@ -61,9 +61,12 @@ class Climb:
     def record(self, result: EpisodeResult) -> None:
         """Training episodes move nothing, so it does not matter how much a learner explores."""
 
+    def is_due(self, step: int, is_last: bool) -> bool:
+        return self.outcome is None and (is_last or step >= self._due)
+
     def examine(self, step: int, make_policy: PolicyMaker, is_last: bool) -> None:
         """Hold the exams that are due after so many steps of training."""
-        if self.outcome is not None or not (is_last or step >= self._due):
+        if not self.is_due(step, is_last):
             return
         if is_last:
             figures = self._finish(step, make_policy)

@@ -141,7 +141,8 @@ class Entrant:
 
 def same_figures(one: Figures, other: Figures) -> bool:
     """Whatever time they took."""
-    return one | {"seconds": 0} == other | {"seconds": 0}
+    unmarked = {"privileged": False}
+    return unmarked | one | {"seconds": 0} == unmarked | other | {"seconds": 0}
 
 
 def _check_figures(figures: Figures) -> None:
@@ -189,6 +190,11 @@ def save_run(folder: Path, entry: Entry, skill: str, seed: int, figures: Figures
         )
     _write_json(path, RUN_FORMAT.stamp(entry.describe_run(skill, seed) | {"figures": figures}))
     return path
+
+
+def saved_runs(folder: Path, entry: Entry, skill: str, seeds: Iterable[int]) -> dict[int, Figures]:
+    paths = {seed: folder / "results" / f"{entry.run_id(skill, seed)}.json" for seed in seeds}
+    return {seed: _read(own, RUN_FORMAT)["figures"] for seed, own in paths.items() if own.exists()}
 
 
 def _read(path: Any, file_format: Format) -> dict[str, Any]:

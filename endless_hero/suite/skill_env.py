@@ -6,7 +6,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.vector import AutoresetMode
+from gymnasium.vector import AutoresetMode, VectorEnv
 
 from endless_hero.checks import UserError, check
 from endless_hero.curricula import VectorCurriculumWrapper
@@ -15,8 +15,10 @@ from endless_hero.policy import Policy
 from endless_hero.suite import protocol
 from endless_hero.suite.climbs import Climb, TwinRun
 from endless_hero.suite.exams import PolicyMaker, policy_maker
+from endless_hero.suite.policy_state import is_privileged, memory_kept
 from endless_hero.suite.results import Entry, Figures, save_run
 from endless_hero.suite.skills import find_skill
+from endless_hero.suite.wrapped import Wrapped, wrappers_around
 
 
 class SkillEnv(VectorCurriculumWrapper):
@@ -45,21 +47,29 @@ class SkillEnv(VectorCurriculumWrapper):
         spaces = {**protocol.observing(self._obs_type), "action_type": action_type}
         self._climb = (TwinRun if twin else Climb)(self.skill, seed, **spaces)
         self._make_policy: PolicyMaker | None = None
-        self._is_seeded = False
+        self._policy: Policy | type | None = None
+        self._wrappers: list[Any] | None = None  # they are looked for at the first step
+        self._is_seeded = self._is_privileged = False
         arguments = {**self.skill.fixed, **spaces, "autoreset_mode": autoreset_mode}
         super().__init__(
             gym.make_vec(self.skill.env, num_envs, reveal=twin, **arguments), self._climb
         )
 
     def examine(
-        self, policy: Policy | type | None = None, *, make_policy: PolicyMaker | None = None
+        self,
+        policy: Policy | type | None = None,
+        *,
+        make_policy: PolicyMaker | None = None,
+        apply_wrappers: bool = True,
     ) -> None:
         """Name the policy that is being trained. It must take its likeliest action.
 
-        `step` calls it for each exam, with a batch of 64 games that all start together.
-        `make_policy(envs)` builds a new one for each such batch.
+        `step` calls it for each exam, with a batch of 64 games that all start together, and then
+        puts its memory back. `make_policy(envs)` builds a new one for each such batch.
+        Exams go through the wrappers around this env, unless the policy does their work itself.
         """
-        self._make_policy = policy_maker(policy, make_policy)
+        self._policy, self._make_policy = policy, policy_maker(policy, make_policy)
+        self._wrappers = None if apply_wrappers else []
 
     @property
     def steps_taken(self) -> int:
@@ -91,7 +101,17 @@ class SkillEnv(VectorCurriculumWrapper):
     def _hold_exams(self) -> None:
         if self._make_policy is None:
             raise UserError("call examine(policy) first: the ladder moves when it passes an exam")
-        self._climb.examine(self.steps_taken, self._make_policy, self.is_spent)
+        if self._wrappers is None:
+            self._wrappers = list(wrappers_around(self))
+        if self._climb.is_due(self.steps_taken, self.is_spent):
+            with memory_kept(self._policy):
+                self._climb.examine(self.steps_taken, self._examinee, self.is_spent)
+
+    def _examinee(self, envs: VectorEnv) -> Policy:
+        assert self._make_policy
+        policy = self._make_policy(envs)
+        self._is_privileged |= is_privileged(policy)
+        return Wrapped(policy, self._wrappers) if self._wrappers else policy
 
     def result(self) -> Figures:
         """The run's figures, after its last exam."""
@@ -100,7 +120,7 @@ class SkillEnv(VectorCurriculumWrapper):
                 f"only {self.steps_taken:,} of the budget's {self.budget:,} steps have been taken"
             )
         self._hold_exams()
-        return dict(self._climb.outcome or {})
+        return (self._climb.outcome or {}) | {"privileged": self._is_privileged}
 
     def save(
         self,
@@ -110,8 +130,13 @@ class SkillEnv(VectorCurriculumWrapper):
         settings: Mapping[str, Any] | None = None,
         parameters: int | None = None,
         state_size: int | None = None,
+        privileged: bool = False,
     ) -> Path:
-        """Add the result to a suite's folder. Runs with one name and `settings` are one entrant."""
+        """Add the result to a suite's folder. Runs with one name and `settings` are one entrant.
+
+        `privileged` says that it was trained on `ground_truth`.
+        """
         entry = Entry(name, self._tier, self._obs_type, settings or {})
         figures = self.result() | {"parameters": parameters, "state_size": state_size}
+        figures["privileged"] |= bool(privileged)
         return save_run(Path(directory), entry, self.skill.name, self._climb.seed, figures)

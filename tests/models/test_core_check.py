@@ -98,6 +98,32 @@ def test_a_fault_is_named_even_if_it_is_small_and_behind_a_layer_of_zeros(fault,
         check_core(Flawed, width=8, fault=fault, size=1e-5 if fault in LEAKS else 0.01)
 
 
+@pytest.mark.parametrize("where", ["before the step", "after the output", "inputs"])
+def test_a_core_that_detaches_its_state_on_every_step_is_named(where):
+    class Detaching(RunningSum):
+        def forward(self, inputs, state, starts):
+            outputs = []
+            for step, start in zip(inputs.split(1), starts.split(1), strict=True):
+                before = state if where == "after the output" else (state[0].detach(),)
+                step = step.detach() if where == "inputs" else step
+                output, (total,) = super().forward(step, before, start)
+                outputs.append(output)
+                state = (total.detach() if where == "after the output" else total,)
+            return torch.cat(outputs), state
+
+    with torch.inference_mode(), pytest.raises(ValueError, match="detaches its state"):
+        check_core(Detaching, width=8)
+
+
+def test_a_core_may_detach_the_state_that_it_returns():
+    class Truncating(RunningSum):
+        def forward(self, inputs, state, starts):
+            outputs, (total,) = super().forward(inputs, state, starts)
+            return outputs, (total.detach(),)
+
+    assert check_core(Truncating, width=8) is None
+
+
 def test_a_core_that_cannot_compute_in_doubles_is_still_checked():
     check_core(Flawed, width=8, floats=True)
     with pytest.raises(ValueError, match="across episodes"):

@@ -160,6 +160,11 @@ for toy in (Counter, Recall, AnySpaces, Thrifty):
     gym.register(f"{toy.__name__}-v0", toy)
 
 
+def is_learning(inputs):
+    """check_core takes a gradient too, but in doubles."""
+    return torch.is_grad_enabled() and inputs.dtype != torch.float64
+
+
 class RunningSum(torch.nn.Module):
     """A user's core."""
 
@@ -233,7 +238,7 @@ class Saboteur(RunningSum):
         self.log, self.name, self.fault, self.noted = Path(log), name, fault, False
 
     def forward(self, inputs, state, starts):
-        if torch.is_grad_enabled() and not self.noted:
+        if is_learning(inputs) and not self.noted:
             self.noted, first = True, not self.log.exists() or self.name not in self.log.read_text()
             with self.log.open("a") as file:
                 print(self.name, os.environ.get("TOY_NODE", ""), file=file)
@@ -258,7 +263,7 @@ class Witness(torch.nn.Module):
         return ()
 
     def forward(self, inputs, state, starts):
-        if torch.is_grad_enabled():
+        if is_learning(inputs):
             with self.path.open("a") as file:
                 print(self.gain.item(), file=file)
         return self.gain * inputs, state

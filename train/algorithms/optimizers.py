@@ -68,6 +68,11 @@ class Optimizer:
                 self._state[place][name].copy_(tensor)
 
 
+def _reals(tensor: Tensor) -> Tensor:
+    """The fused kernel takes no complex numbers."""
+    return torch.view_as_real(tensor.resolve_conj()) if tensor.is_complex() else tensor
+
+
 class Adam(Optimizer):
     def _first_state(self, weight: Tensor) -> dict[str, Tensor]:
         moments = {name: torch.zeros_like(weight) for name in ("exp_avg", "exp_avg_sq")}
@@ -77,10 +82,10 @@ class Adam(Optimizer):
     def step(self, learning_rate: float) -> None:
         learning = self._learning()
         adam(
-            [weight for weight, _, _ in learning],
-            [gradient for _, gradient, _ in learning],
-            [own["exp_avg"] for _, _, own in learning],
-            [own["exp_avg_sq"] for _, _, own in learning],
+            [_reals(weight) for weight, _, _ in learning],
+            [_reals(gradient) for _, gradient, _ in learning],
+            [_reals(own["exp_avg"]) for _, _, own in learning],
+            [_reals(own["exp_avg_sq"]) for _, _, own in learning],
             [],
             [own["step"] for _, _, own in learning],
             fused=True,

@@ -73,8 +73,7 @@ def of_player(
             for game, own in enumerate(played):
                 yield Performance(seeds.games + game, options, *own, about={})
 
-    cheats = player.privileged or (player.is_bot and player.name.lower() == "oracle")
-    about = {"player": player.name, "privileged": cheats, "env": task.env}
+    about = {"player": player.name, "privileged": player.privileged, "env": task.env}
     return Source(_single_env(task), about, performances())
 
 

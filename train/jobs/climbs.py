@@ -44,6 +44,7 @@ def run_climb(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
     import torch
 
     from endless_hero.models import CORES
+    from endless_hero.models.core import count_reals
     from endless_hero.train.hardware.torch_state import OwnTorchState
     from endless_hero.train.runs.session import run_training
 
@@ -57,6 +58,6 @@ def run_climb(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
     with OwnTorchState(config.threads, torch.device("cpu")).in_use():
         core = plugins.build("model", config.model, CORES, config.width, **config.model_args)
     return outcome | {
-        "parameters": sum(weight.numel() for weight in core.parameters()),
-        "state_size": sum(part.numel() for part in core.initial_state(1)),
+        "parameters": count_reals(core.parameters()),
+        "state_size": count_reals(core.initial_state(1)),
     }

@@ -160,7 +160,8 @@ def result_of_run(run: RunFolder) -> dict[str, Any]:
         if f"{prefix}return" in row
     ]
     final = summary["evaluation"].get(summary["target"], {})
-    return _scored(final | {"privileged": summary["privileged"]}, curve)
+    scored = _scored(final | {"privileged": summary["privileged"]}, curve)
+    return scored | {"core_fault": summary.get("core_fault")}
 
 
 def _scored(evaluation: Mapping[str, Any], curve: list[dict[str, float]]) -> dict[str, Any]:

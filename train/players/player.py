@@ -55,8 +55,9 @@ class Player:
 
     @property
     def privileged(self) -> bool:
-        """Whether it was trained on `ground_truth`, which every report of its results must say."""
-        return self.run is not None and self.run.privileged
+        """Whether it reads `ground_truth` or was trained on it, which every report must say."""
+        policy = self._bots[self.name.lower()] if self.is_bot else self.source
+        return getattr(self.run or policy, "privileged", False) is True
 
     def task(
         self,

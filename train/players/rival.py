@@ -43,9 +43,7 @@ class Rival:
         self.label = printable(name)[:MAX_LABEL]
         self.caption = "A scripted bot" if player.is_bot else "An agent"
         if player.privileged:
-            self.caption += ", trained on ground truth"
-        elif player.is_bot and name.lower() == "oracle":
-            self.caption += " that cheats"
+            self.caption += " that cheats" if player.is_bot else ", trained on ground truth"
 
     def own_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
         trained = {**self._task.env_args, **self._task.options}

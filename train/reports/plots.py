@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,6 +17,11 @@ Stages = Sequence[Mapping[str, Any]]
 
 CURVE_POINTS, MOST_TASKS, MOST_MARKS, MARKS_A_WIDTH = 120, 12, 100, 50
 _COLOURS = {"training episodes": PLAYER_COLOUR, "target task": TWIN_COLOUR}
+_EXAM_HEADINGS = {
+    "frontier": "The progress that each difficulty trains for",
+    "score": "Progress in the last exam",
+    "forgetting": "How far the last exam is below the best",
+}
 
 
 def learning_curve(
@@ -47,8 +53,11 @@ def _panels(
     """Each panel's heading, the figure that it shows, and its lines' points."""
     logged = dict.fromkeys(key for row in rows for key in row)
 
+    def logged_points(key: str) -> list[tuple[float, float]]:
+        return [(row["step"], row[key]) for row in rows if key in row]
+
     def scores(task: str) -> list[tuple[float, float]]:
-        return [(row["step"], row[key]) for row in rows if (key := f"eval/{task}/{figure}") in row]
+        return logged_points(f"eval/{task}/{figure}")
 
     training = _smoothed(rows, f"episode/{figure}", [row["episodes"] for row in rows])
     panels = [(first, figure, {"training episodes": training, "target task": scores("target")})]
@@ -67,6 +76,10 @@ def _panels(
         note = f", the {len(most)} most played of {len(tasks)}" if len(most) < len(tasks) else ""
         if len(tasks) > 1:
             panels.append((f"Training episodes by task{note}", name, lines))
+    exams = [key.split("/")[1] for key in logged if re.fullmatch("curriculum/.+/frontier", key)]
+    for name, heading in _EXAM_HEADINGS.items() if exams else ():
+        lines = {own: logged_points(f"curriculum/{own}/{name}") for own in exams}
+        panels.append((heading, name, lines))
     if critic := _smoothed(rows, "learner/explained_variance", [1] * len(rows)):
         heading = "How well the critic predicts returns"
         panels.append((heading, "explained variance", {"training episodes": critic}))

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 
 from endless_hero.envs.registry import is_paper_id
+from endless_hero.models.core import count_reals
 from endless_hero.surviving import surviving
 from endless_hero.train.figures import meaningless_figures
 from endless_hero.train.folders.run_folder import RunFolder
@@ -35,7 +36,7 @@ class Dashboard(Callback):
         config = trainer.config
         self._trainer, self._folder, self._tracker = trainer, folder, tracker
         self._films = videos and config.gif and config.task.is_ours
-        self.parameters = sum(weight.numel() for weight in trainer.agent.parameters())
+        self.parameters = count_reals(trainer.agent.parameters())
         self._watch, self._promotions = StageWatch(trainer), Promotions(config.steps)
         self.watched = self._watch.stages
         self._hidden = self._meaningless_keys()

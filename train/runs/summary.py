@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from endless_hero.envs.registry import is_paper_id
+from endless_hero.models.core import count_reals
 from endless_hero.options import DIFFICULTIES
 from endless_hero.simulation.episode_plans import make_plan
 from endless_hero.surviving import surviving
@@ -17,6 +18,7 @@ from endless_hero.train.players.evaluation import evaluate_task
 from endless_hero.train.players.player import Player
 from endless_hero.train.players.watching import encode_gif, frames
 from endless_hero.train.runs.collapse import LaneWatch
+from endless_hero.train.runs.core_warning import core_fault
 from endless_hero.train.runs.trainer import Trainer
 
 GIF_SECONDS = 10
@@ -52,8 +54,9 @@ def summarise(folder: RunFolder, trainer: Trainer, curve: Path | None) -> dict[s
         "run_dir": str(folder.path),
         "steps": trainer.step,
         "training_seconds": trainer.seconds,
-        "parameters": sum(weight.numel() for weight in trainer.agent.parameters()),
+        "parameters": count_reals(trainer.agent.parameters()),
         "privileged": player.privileged,
+        "core_fault": core_fault(config),
         "target": target_name,
         "evaluation": evaluation,
         "curriculum": {name: float(value) for name, value in taught.items()},

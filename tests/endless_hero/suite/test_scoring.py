@@ -1,6 +1,7 @@
 import functools
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from endless_hero import suite
 from endless_hero.bots import Oracle, Reader
 from endless_hero.suite import scoring
 from endless_hero.suite.results import read_entrants
+
+HOLD = suite.SKILLS["hold"]
 
 
 def silent(observations, starts):
@@ -77,3 +80,57 @@ def test_it_needs_no_torch():
         "{'torch', 'wandb', 'pygame'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[0] set()\n"
+
+
+def test_a_second_call_takes_up_what_is_saved(tmp_path):
+    batches = []
+
+    def reader(envs):
+        batches.append(envs.num_envs)
+        return Reader(envs, memory_steps=16)
+
+    asked = {"make_policy": reader, "skills": ["queue"], "directory": tmp_path}
+    first = suite.score(**asked, seeds=[0, 1])
+    work, files = len(batches), {path: path.read_bytes() for path in tmp_path.glob("results/*")}
+    batches.clear()
+    assert suite.score(**asked, seeds=[0, 1]) == first
+    assert (work, len(batches)) == (54, 6)  # one seed's top rung, the next, and the last look
+    assert suite.score(**asked, seeds=[1, 2])["skills"]["queue"]["reach"] == [8, 8]
+    assert all(path.read_bytes() == content for path, content in files.items())
+
+
+@pytest.mark.parametrize("memory_steps", [4, 6])
+def test_another_policy_never_gets_the_saved_result_of_its_namesake(tmp_path, memory_steps):
+    asked = {"skills": ["delay"], "directory": tmp_path}
+    suite.score(make_policy=functools.partial(Reader, memory_steps=5), **asked)
+    with pytest.raises(ValueError, match="another policy's result on delay"):
+        suite.score(make_policy=functools.partial(Reader, memory_steps=memory_steps), **asked)
+
+
+def test_a_privileged_policy_is_marked_even_behind_a_function(monkeypatch, tmp_path):
+    monkeypatch.setattr(scoring, "find_skills", lambda _: [replace(HOLD, sizes=(1, 2))])
+
+    def hidden(envs):
+        oracle = Oracle(envs)
+        return lambda observations, starts: oracle(observations, starts)
+
+    assert suite.score(Oracle, directory=tmp_path)["privileged"]
+    assert read_entrants([tmp_path])[0].privileged
+    assert suite.score(make_policy=hidden)["privileged"]
+    assert not suite.score(Reader)["privileged"]
+
+
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_nan_weights_are_an_error_and_no_reach_of_0(library, tmp_path):
+    weights = np.full((5, 2), np.nan)
+    if library == "torch":
+        weights = pytest.importorskip("torch").nn.Linear(2, 5)
+        weights.weight.data.fill_(np.nan)
+
+    def diverged(observations, starts):
+        logits = weights.weight.detach().numpy() if library == "torch" else weights
+        return np.tile(logits.argmax(axis=1), (len(starts), 1))
+
+    with pytest.raises(ValueError, match="hold NaN"):
+        suite.score(diverged, skills=["hold"], directory=tmp_path)
+    assert not read_entrants([tmp_path])

@@ -1,7 +1,10 @@
 import json
+from collections import deque
 
 import numpy as np
 import pytest
+from gymnasium.vector import VectorWrapper
+from gymnasium.wrappers import vector as wrappers
 
 from endless_hero import suite
 from endless_hero.bots import Guesser, Oracle
@@ -117,3 +120,140 @@ def test_stable_baselines3_takes_it_only_with_autoreset_disabled():
     adapted.reset()
     assert sum(adapted.step(np.zeros((3, 5), int))[2].sum() for _ in range(10)) == 3
     assert envs.steps_taken == 30
+
+
+class Ages:
+    """Remembers how many steps of its episode each game has had."""
+
+    def __init__(self):
+        self.ages = np.zeros(GAMES)
+
+    def __call__(self, observations, starts):
+        self.ages = np.where(starts, 0, self.ages + 1)
+        return np.zeros((len(starts), 5), int)
+
+
+def as_an_object():
+    policy = Ages()
+    return policy, lambda: policy.ages
+
+
+def as_a_closure():
+    ages = np.zeros(GAMES)
+
+    def policy(observations, starts):
+        nonlocal ages
+        ages = np.where(starts, 0, ages + 1)
+        return np.zeros((len(starts), 5), int)
+
+    return policy, lambda: ages
+
+
+def in_a_deque():
+    class Stacker:
+        frames = None
+
+        def act(self, observations, starts):
+            self.frames.append(np.where(starts, 0, self.frames[-1] + 1))
+            return np.zeros((len(starts), 5), int)
+
+    agent = Stacker()
+    agent.frames = deque([np.zeros(GAMES)], maxlen=3)
+    return agent.act, lambda: agent.frames[-1]
+
+
+def in_place_in_a_torch_module():
+    torch = pytest.importorskip("torch")
+    network = torch.nn.Sequential(torch.nn.Linear(1, 1))
+    network[0].register_buffer("ages", torch.zeros(GAMES))
+
+    def policy(observations, starts):
+        network[0].ages.add_(1).mul_(torch.tensor(~starts))
+        return np.zeros((len(starts), 5), int)
+
+    return policy, lambda: network[0].ages.numpy()
+
+
+@pytest.mark.parametrize(
+    "make", [as_an_object, as_a_closure, in_a_deque, in_place_in_a_torch_module]
+)
+def test_exams_leave_the_training_policys_memory_alone(make):
+    (policy, memory), undisturbed = make(), Ages()
+    envs = suite.SkillEnv("recall", autoreset_mode="same_step")
+    envs.examine(policy)
+    observations, starts = envs.reset()[0], np.ones(GAMES, bool)
+    while not envs.is_spent:
+        undisturbed(observations, starts)
+        observations, _, starts, _, _ = envs.step(policy(observations, starts))
+        assert memory().tolist() == undisturbed.ages.tolist()
+    assert envs.result()["unstruck"] == ["green", "red"]
+
+
+def test_exams_see_what_training_sees_and_leave_the_wrappers_statistics_alone():
+    seen, paid = [], []
+
+    class Backwards:
+        """The oracle, for wrappers that reverse the lanes."""
+
+        def __init__(self, envs):
+            self.oracle = Oracle(envs)
+
+        def __call__(self, observations, starts):
+            seen.append(observations)
+            return self.oracle(observations, starts)[:, ::-1]
+
+        def observe_rewards(self, rewards):
+            paid.extend(rewards)
+
+    envs = suite.SkillEnv("recall", 32, twin=True)
+    envs.examine(Backwards)
+    normalised = wrappers.NormalizeObservation(wrappers.RecordEpisodeStatistics(envs))
+    outer = wrappers.TransformObservation(normalised, lambda observations: observations + 1_000)
+    outer = wrappers.TransformAction(outer, lambda actions: actions[:, ::-1])
+    outer = wrappers.ClipReward(wrappers.DtypeObservation(outer, np.float64), 0, 0.25)
+    outer.reset()
+    while not envs.is_spent:
+        outer.step(np.zeros((32, 5), int))
+    count = normalised.obs_rms.count
+    assert envs.result()["twin"] == 1 and normalised.obs_rms.count == count
+    assert {(own.dtype.name, len(own)) for own in seen} == {("float64", GAMES)}
+    assert np.median(seen) == pytest.approx(1_000, abs=1) and max(paid) == 0.25
+
+
+def test_a_wrapper_that_exams_cannot_use_is_refused_at_the_first_step():
+    class Stacking(VectorWrapper):
+        pass
+
+    envs = suite.SkillEnv("recall", 2)
+    outer, actions = Stacking(envs), np.zeros((2, 5), int)
+    envs.examine(Guesser)
+    outer.reset()
+    with pytest.raises(ValueError, match="through the wrapper Stacking"):
+        outer.step(actions)
+    envs.examine(Guesser, apply_wrappers=False)
+    outer.step(actions)
+    assert envs.steps_taken == 2
+
+
+def test_so_is_one_of_stable_baselines3():
+    vec_env = pytest.importorskip("stable_baselines3.common.vec_env")
+    from endless_hero.envs.sb3 import HeroVecEnv
+
+    envs = suite.SkillEnv("recall", 2, autoreset_mode="disabled")
+    outer = vec_env.VecNormalize(vec_env.VecMonitor(HeroVecEnv(envs)))
+    envs.examine(Guesser)
+    outer.reset()
+    with pytest.raises(ValueError, match="through the wrapper VecNormalize"):
+        outer.step(np.zeros((2, 5), int))
+
+
+@pytest.mark.parametrize(
+    ("policy", "declared", "marked"),
+    [(Oracle, False, True), (Guesser, True, True), (Guesser, False, False)],
+)
+def test_privileged_information_is_marked(tmp_path, policy, declared, marked):
+    envs = suite.SkillEnv("recall", twin=True)
+    envs.examine(policy)
+    spend(envs)
+    envs.save(tmp_path, "mine", privileged=declared)
+    assert read_entrants([tmp_path])[0].privileged is marked

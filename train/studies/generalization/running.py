@@ -36,6 +36,7 @@ def generalize(
     seeds: Sequence[int] = (0, 1, 2),
     workers: int | None = None,
     ray: str | None = None,
+    allow_faulty_core: bool = False,
     **settings: Any,
 ) -> dict[str, Any]:
     """Train each of `algos` on each seed, as a sweep that can resume, and report on them.
@@ -62,7 +63,7 @@ def generalize(
     task = new_config(trials[0].settings).task
     metric = _metric(task)
     plan, folder = Sweep(trials, metric, None), SweepFolder(directory or DEFAULT_DIR)
-    check_sweep(plan, on_ray=ray is not None)
+    check_sweep(plan, ray is not None, allow_faulty_core)
     run_sweep(plan, "generalize", folder, workers, ray)
 
     groups = gather(read_results(folder.path)[1])

@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from endless_hero.checks import Choice, Table, Text, UserError, check
+from endless_hero.checks import Choice, Table, Text, check
 from endless_hero.options import OBS_TYPES
 from endless_hero.suite import protocol, results
 from endless_hero.suite.skills import find_skills
 from endless_hero.train.config import check_settings
 from endless_hero.train.jobs.runner import Runner
 from endless_hero.train.jobs.trial_folder import TrialFolder
-from endless_hero.train.jobs.trials import Trial, check_trial
+from endless_hero.train.jobs.trials import Trial
+from endless_hero.train.studies.checking import check_trials
 from endless_hero.train.studies.suite.recipe import make_entry, make_trial
 from endless_hero.train.studies.suite.reporting import report_suites
 
@@ -40,7 +41,7 @@ def run_suite(
 ) -> dict[str, Any]:
     """Run `memory-v1` for a core, or what `directory` still lacks of it, and write the report.
 
-    A core that fails `check_core` is refused, or with `allow_faulty_core` run and marked.
+    A core that fails `check_core` is marked. One that leaks needs `allow_faulty_core`.
     Workers are spawned, so a script must call this under `if __name__ == "__main__"`.
     """
     entry = make_entry(
@@ -57,8 +58,9 @@ def run_suite(
     # A study that is stopped early then has whole seeds, and the short twins fill the last gaps.
     trials = [make_trial(entry, skill, seed, False, where) for seed in seeds for skill in chosen]
     trials += [make_trial(entry, skill, seeds[0], True, where) for skill in chosen]
-    if fault := _check(trials[0], ray is not None, allow_faulty_core):
-        trials = [dataclasses.replace(own, label=own.label | fault) for own in trials]
+    _, fault = check_trials(trials[:1], ray is not None, allow_faulty_core)
+    if fault:
+        trials = [dataclasses.replace(t, label=t.label | {"core_fault": fault}) for t in trials]
 
     label = re.sub(r"[^\w=-]+", "-", entry.name)[:LONGEST_FOLDER_NAME] + f"-{entry.tier}"
     folder = TrialFolder(directory or Path("suites", label))
@@ -67,24 +69,6 @@ def run_suite(
         with folder.claimed():
             runner.run(trials, folder, f"{protocol.NAME}-{label}")
     return _outcome(entry, trials, folder)
-
-
-def _check(trial: Trial, on_ray: bool, allow_faulty_core: bool) -> dict[str, str]:
-    """Returns the mark that a faulty core's results must carry."""
-    from endless_hero.train.config import make_config
-    from endless_hero.train.hardware.devices import choose_device
-    from endless_hero.train.runs.core_warning import warn_of_a_faulty_core
-
-    check_trial(trial)
-    if not on_ray:
-        choose_device(trial.device)
-    fault = warn_of_a_faulty_core(make_config(trial.settings))
-    if fault and not allow_faulty_core:
-        raise UserError(
-            f"{fault}, so its results could be false. Mend it, or add --allow-faulty-core to run "
-            "it with a mark in every report"
-        )
-    return {"core_fault": fault} if fault else {}
 
 
 def _outcome(entry: results.Entry, trials: Sequence[Trial], folder: TrialFolder) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from typing import Any
 from endless_hero.checks import UserError, check_name
 from endless_hero.storage.toml_files import blaming
 from endless_hero.train.jobs.runner import Runner
-from endless_hero.train.jobs.trials import check_trial, figure_names
+from endless_hero.train.jobs.trials import figure_names
+from endless_hero.train.studies.checking import check_trials
 from endless_hero.train.studies.sweeps.reporting import report
 from endless_hero.train.studies.sweeps.sweep_file import Sweep, read_sweep
 from endless_hero.train.studies.sweeps.sweep_folder import SweepFolder
@@ -18,6 +19,7 @@ def sweep(
     *,
     workers: int | None = None,
     ray: str | None = None,
+    allow_faulty_core: bool = False,
 ) -> dict[str, Any]:
     """Run a sweep file's trials, or those that `directory` still lacks, and return its report.
 
@@ -26,24 +28,16 @@ def sweep(
     path = Path(source)
     plan = read_sweep(path)
     with blaming(path):
-        check_sweep(plan, on_ray=ray is not None)
+        check_sweep(plan, ray is not None, allow_faulty_core)
     folder = SweepFolder(directory or Path("sweeps", path.stem))
     run_sweep(plan, path.stem, folder, workers, ray)
     return report(folder.path)
 
 
-def check_sweep(plan: Sweep, on_ray: bool) -> None:
-    for trial in {str(trial.point): trial for trial in reversed(plan.trials)}.values():
-        with blaming(f"in the trial {trial}"):
-            if trial.settings.get("eval_episodes") == 0:
-                raise UserError(
-                    "eval_episodes must be 1 or more, as a trial's result is its evaluation"
-                )
-            task = check_trial(trial)
-            if not on_ray and trial.device.lower() not in ("auto", "cpu"):
-                from endless_hero.train.hardware.devices import choose_device
-
-                choose_device(trial.device)
+def check_sweep(plan: Sweep, on_ray: bool, allow_faulty_core: bool = False) -> None:
+    if any(trial.settings.get("eval_episodes") == 0 for trial in plan.trials):
+        raise UserError("eval_episodes must be 1 or more, as a trial's result is its evaluation")
+    task, _ = check_trials(plan.trials, on_ray, allow_faulty_core)
     if plan.metric and "/" not in plan.metric and (names := figure_names(task)):
         check_name("metric", plan.metric, names)
 

@@ -9,8 +9,9 @@ import pytest
 
 from endless_hero.cli import main
 from endless_hero.suite import SKILLS
-from endless_hero.suite.results import Entrant, Entry, save_run
+from endless_hero.suite.results import Entrant, Entry, reference, save_run
 from endless_hero.train import report_suites
+from endless_hero.train.reports.charts import wrapped
 from endless_hero.train.studies.suite import comparing, tables
 
 HOSTILE = r"=1+1 <script>$a_b$ & 100% \input{x} | [y]"
@@ -43,6 +44,68 @@ def test_a_collapsed_seed_is_flagged_and_still_counted():
     assert row["score"] == 2  # the mean of 3, 0, 2, 4 and 1
     assert row["score_interval"] == pytest.approx([0.037, 3.963], abs=1e-3)
     assert tables.reach_table([row])[1][0][2] == "3* (0\N{EN DASH}15)"
+
+
+def test_a_score_and_its_interval_come_from_the_same_runs_when_seeds_are_uneven():
+    tape = next(own for own in reference() if own.entry.name == "tape" and own.reach("hold")[1:])
+    tape.climbs["search"] = {seed: tape.climbs["search"][seed] for seed in (101, 105)}
+    (row,) = comparing.compare([tape])
+    assert row["score"] == pytest.approx(4.19, abs=0.005)
+    assert sum(row["score_interval"]) / 2 == pytest.approx(row["score"])
+
+
+def test_namesakes_are_told_apart_by_what_differs_even_in_a_figure():
+    def labels(*entrants):
+        for own in entrants:
+            own.add("queue", 0, figures(1))
+        return sorted(wrapped(row["label"]) for row in comparing.compare(entrants))
+
+    entry = Entry("Core", "quick", "vector", {"rate": 1, "depth": 2})
+    faster = Entry("Core", "quick", "vector", {"rate": 3, "depth": 2})
+    assert labels(Entrant(entry), Entrant(faster)) == ["Core (rate=1)", "Core (rate=3)"]
+    assert labels(Entrant(entry, code="aa", date="May"), Entrant(entry, code="bb")) == [
+        "Core (code aa May)",
+        "Core (code bb)",
+    ]
+    long = (Entrant(Entry(f"{'a' * 90}{n}{'b' * 90}", "quick", "vector")) for n in (1, 2))
+    assert len(set(labels(*long))) == 2
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_two_results_under_one_name_and_seed_are_refused_in_either_order(order):
+    for folder, reach in ("a", 2), ("b", 8):
+        save_run(Path(folder), Entry("policy", "quick", "vector"), "queue", 0, figures(reach))
+    with pytest.raises(ValueError, match="policy has another result on queue for seed 0"):
+        report_suites(order)
+
+
+def test_failed_seeds_and_other_marks_are_in_every_form(tiny, capsys):
+    entry = Entry("mine", "quick", "vector")
+    save_run(Path("a"), entry, "queue", 0, figures(8) | {"privileged": True})
+    for seed in 1, 2, 3:
+        failed = entry.describe_run("queue", seed) | {"error": "NaN", "core_fault": "it leaks"}
+        path = Path(f"a/results/{entry.run_id('queue', seed)}.json")
+        path.write_text(json.dumps(failed | {"format": 1}))
+    cell = report_suites(["a"])["entrants"][-1]["skills"]["queue"]
+    assert (cell["reach"], cell["median"], cell["failed"]) == ([8, 0, 0, 0], 0, [1, 2, 3])
+    label = "mine (privileged, fails check_core, 3 of its runs failed)"
+    for name in "report.md", "report.html", "table.tex", "table.csv", "runs.csv":
+        assert label in Path("a/report", name).read_text(encoding="utf-8").replace("\\_", "_")
+    assert main(["report", "a"]) == 0 and label in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.md", "table.tex", "radar.pdf", "runs.csv"])
+def test_only_our_own_reports_are_replaced(tiny, name):
+    save("a", "mine", [0], skills=["hold"])
+    Path("paper").mkdir()
+    theirs = Path("paper", name)
+    for _ in "before any report", "as an edit of ours":
+        theirs.write_text("my own")
+        with pytest.raises(ValueError, match=f"would replace .*{name}"):
+            report_suites(["a"], "paper")
+        assert theirs.read_text() == "my own"
+        theirs.unlink()
+        assert report_suites(["a"], "paper") == report_suites(["a"], "paper")
 
 
 def test_more_seeds_narrow_the_interval():

@@ -113,6 +113,23 @@ def test_a_users_core_is_measured_and_an_edited_one_is_not_mixed_with_it(tiny):
     ]
 
 
+def test_a_complex_number_counts_as_two(tiny, monkeypatch):
+    source = MY_CORE.replace("(3,), gain)", "(3,), gain + 0j)").replace("[0],", "[0].real,")
+    Path("complex_core.py").write_text(source.replace("5),", "5, dtype=torch.cfloat),"))
+    monkeypatch.syspath_prepend(Path.cwd())
+    result = run_suite("complex_core:Core", skills=["bind"], **HERE)
+    row = result["entrants"][-1]
+    assert (row["parameters"], row["state_size"], row["core_fault"]) == (6, 10, None)
+
+
+def test_a_leaking_core_is_refused_unless_the_user_insists_and_is_then_marked(tiny, capsys):
+    command = ["suite", "--model", "toys:Unforgetting", "--skills", "bind", "--dir", "a", *FLAGS]
+    assert main(command) == 2 and not Path("a").exists()
+    assert "leaks across episodes" in capsys.readouterr().err
+    assert main([*command, "--allow-faulty-core"]) == 0
+    assert r"Unforgetting (fails check\_core)" in Path("a/report/table.tex").read_text()
+
+
 def test_a_failed_climb_is_reported_and_tried_again(tiny, monkeypatch, capsys):
     command = ["suite", "--skills", "bind", *FLAGS]
     with monkeypatch.context() as patch:

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,8 @@ from toys import SMALL
 
 from endless_hero.cli import main
 from endless_hero.train import report, train
+from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.reports.charts import Chart
 from endless_hero.train.reports.statistics import bootstrap_interval, interquartile_mean
 from endless_hero.train.reports.tables import csv_table, markdown_table
 from endless_hero.train.studies.sweeps import report_plots
@@ -110,3 +113,82 @@ def test_a_folder_of_runs_is_grouped_by_what_differs(tmp_path, capsys):
     ]
     assert main(["report", str(tmp_path / "nothing")]) == 2
     assert "neither a sweep nor a run" in capsys.readouterr().err
+
+
+@pytest.fixture
+def no_pictures(monkeypatch):
+    monkeypatch.setattr(Chart, "render", lambda *_: b"")
+
+
+def every_form(folder="out/report"):
+    names = "report.md", "report.html", "table.tex", "table.csv"
+    return [Path(folder, own).read_text(encoding="utf-8").replace("\\_", "_") for own in names]
+
+
+def stored_sweep(sweep_file, top, rest, result):
+    plan, folder = read_sweep(sweep_file(top, rest)), SweepFolder("out")
+    folder.write_record("my", plan)
+    for trial in plan.trials:
+        folder.write_result(trial, result(trial))
+    return [RunFolder(folder.trial_path(trial)) for trial in plan.trials]
+
+
+def test_every_form_names_the_task_that_each_arm_was_scored_on(sweep_file, no_pictures):
+    rest = """[arms.direct]
+    curriculum = "none"
+    [arms.paced]
+    curriculum = "paced"
+    [arms.short]
+    curriculum_args.stages = [{ difficulty = "easy" }, { difficulty = "medium" }]"""
+    assert main(["sweep", str(sweep_file(rest=rest)), "--dir", "out", "--workers", "0"]) == 0
+    result = report("out")
+    tasks = [f"Hero-v0 difficulty={own} song_rows=2" for own in ("expert", "expert", "medium")]
+    assert result["tasks"] == tasks and "2 different tasks" in result["warnings"][0]
+    assert all(task in text for task in tasks for text in every_form())
+
+
+def test_failed_seeds_are_in_every_form_and_count_against_the_threshold(sweep_file, no_pictures):
+    curve = [{"step": 9, "accuracy": 1}]
+    survivor = {"figures": {"accuracy": 1}, "curve": curve, "privileged": False}
+    top = "seeds = [0, 1, 2, 3]\nthreshold = 0.5"
+    stored_sweep(
+        sweep_file, top, "", lambda own: {"error": "NaN"} if own.settings["seed"] else survivor
+    )
+    (row,) = report("out")["rows"]
+    assert (row["failed"], row["reached"], row["median_steps"]) == (3, 1, None)
+    assert all("3 of 4 failed" in text for text in every_form())
+
+
+def test_a_leaking_core_is_refused_unless_the_user_insists(sweep_file, no_pictures, capsys):
+    path = sweep_file(rest='[axes]\nmodel = ["mlp", "toys:Unforgetting"]')
+    command = ["sweep", str(path), "--dir", "out", "--workers", "0"]
+    assert main(command) == 2 and not Path("out").exists()
+    assert "leaks across episodes" in capsys.readouterr().err
+    assert main([*command, "--allow-faulty-core"]) == 0
+    report("out/trials", out="of-runs")
+    assert all("fails check_core" in text for text in every_form() + every_form("of-runs"))
+
+
+def test_the_oracle_is_marked_as_privileged(sweep_file, no_pictures):
+    base = "[eval]\nepisodes = 1\noptions.song_rows = 2"
+    path = sweep_file(base=base, rest='[axes]\nplayer = ["reader", "oracle"]')
+    assert main(["sweep", str(path), "--dir", "out", "--workers", "0"]) == 0
+    assert [row["privileged"] for row in report("out")["rows"]] == [False, True]
+    assert all("privileged" in text for text in every_form())
+
+
+def test_any_logged_metric_is_reported_with_its_forgetting(sweep_file, no_pictures, capsys):
+    final = {"figures": {"accuracy": 1}, "curve": [], "privileged": False}
+    runs = stored_sweep(sweep_file, "", "[axes]\nepochs = [1, 2]", lambda _: final)
+    for run, scores in zip(runs, ([0.2, 0.9, 0.4], [0.1, 0.5, 0.8]), strict=True):
+        run.path.mkdir(parents=True)
+        for step, score in enumerate(scores, 1):
+            run.log.append({"step": step, "episodes": 0, "eval/easy/accuracy": score})
+    command = ["report", "out", "--out", "paper", "--json", "--metric"]
+    assert main([*command, "eval/easy/accuracy"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert [row["iqm"] for row in result["rows"]] == [0.4, 0.8]
+    assert result["forgetting"] == [{"eval/easy/accuracy": 0.5}, {"eval/easy/accuracy": 0}]
+    assert Path("paper/forgetting.png").exists() and not Path("out/report").exists()
+    assert main([*command, "eval/eazy/accuracy"]) == 2
+    assert "did you mean 'eval/easy/accuracy'" in capsys.readouterr().err

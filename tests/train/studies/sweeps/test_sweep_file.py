@@ -24,9 +24,9 @@ def test_a_grid_crosses_arms_axes_and_seeds_over_a_preset(sweep_file):
     assert str(trials[-1]) == "arm=adr options.bpm=[60, 120] curriculum_args.window=8 seed=4"
     last = trials[-1].settings
     assert last["options"] == {"difficulty": "expert", "song_rows": 2, "bpm": [60, 120]}
-    assert last["curriculum_args"] == {"ranges": {"hidden_steps": [3, 12, 3]}, "window": 8}
-    assert (last["steps"], last["gamma"]) == (256, 0.0)
-    assert not trials[0].settings["curriculum_args"]
+    assert last["curriculum_args"] == {"window": 8}
+    assert (last["steps"], last["stop_at"]) == (256, 0.98)
+    assert not trials[0].settings.get("curriculum_args")
 
 
 def test_sets_of_arms_are_crossed_and_a_pairing_outranks_both_of_its_arms(sweep_file):
@@ -94,11 +94,12 @@ def test_a_random_search_is_repeatable_in_range_and_can_grow(sweep_file):
         ("", "[axes]\nseed = [1, 2]", "list a sweep's seeds in `seeds`"),
         ("", "[axes]\noptions.hiden_steps = [1]", "unknown option 'hiden_steps'"),
         ("", "[axes]\noptions.density = [0.5, 2]", "options.density=2 seed=0: density must be"),
-        ("", "[axes]\noptions.bpm = [90]", "the option bpm is fixed, but the curriculum varies"),
+        ("", "curriculum_args.ranges.bpm = [60, 80]\n[axes]\noptions.bpm = [90]", "bpm is fixed"),
+        ("", "[axes]\neval_episodes = [3, 0]", "eval_episodes must be 1 or more"),
         ("", '[axes]\nmodel = ["gru", "lsmt"]', "unknown model 'lsmt'"),
         ("", "[axes]\nmodel_args.windo = [1]", "unexpected keyword argument 'windo'"),
         ("", '[arms.x]\ncurriculum_args.metric = "scor"', "arm=x seed=0: unknown metric 'scor'"),
-        ("", "[arms.x]\ntarget.lanes = 9", "target: lanes must be"),
+        ("", "[arms.x]\ntarget.lanes = 9", "arm=x seed=0: lanes must be"),
         ("", "[arms.x]\nepoks = 1", "arms.x: unknown setting 'epoks'"),
         ("", "[arm_sets.a.x]\nepoks = 1", "arm_sets.a.x: unknown setting 'epoks'"),
         ("", "[arm_sets.a]\nepochs = 1", "arm_sets.a.epochs must be"),
