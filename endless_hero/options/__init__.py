@@ -96,6 +96,9 @@ class Options:
         SongSource(),
         "Hero, blind and spotlight: play this song, or one drawn from this library.",
     )
+    song_split: str = setting(
+        "all", Choice(("all", "train", "test")), "A library's part: test is about a fifth of it."
+    )
     song_seed: int | None = setting(
         None, Whole(0, 2**63 - 1), "Fixes the song and the lights. Unset, each episode draws one."
     )

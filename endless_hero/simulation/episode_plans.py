@@ -87,12 +87,15 @@ def plan_of(named: dict[str, Any], song_cache: SongCache) -> EpisodePlan:
     rules, drawn = _combine_named(named)
     songs: tuple[tuple[SongChoice, ...], ...] = ()
     if "song" in named:
-        needs = rules[["difficulty", "lanes"]].tolist()
+        needs = [
+            (*need, (named | values).get("song_split", "all"))
+            for need, values in zip(rules[["difficulty", "lanes"]].tolist(), drawn, strict=True)
+        ]
         picks = {
-            (difficulty, lanes): song_cache.picks(
-                named["song"], list(DIFFICULTIES)[difficulty], lanes
+            (difficulty, lanes, split): song_cache.picks(
+                named["song"], list(DIFFICULTIES)[difficulty], lanes, split
             )
-            for difficulty, lanes in dict.fromkeys(needs)
+            for difficulty, lanes, split in dict.fromkeys(needs)
         }
         songs = tuple(picks[need] for need in needs)
     return EpisodePlan(

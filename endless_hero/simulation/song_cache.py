@@ -1,7 +1,11 @@
 """The songs that an env's `song` option has named. Each path is read from disk once."""
 
 import functools
+import math
+import os
 import warnings
+import zlib
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from endless_hero.songs import (
@@ -14,6 +18,7 @@ from endless_hero.songs import (
     skipped_in,
 )
 
+HELD_BACK = 0.2
 NAMED_IN_WARNING = 5  # of the songs that only lack the difficulty or the lanes
 
 
@@ -34,16 +39,18 @@ class SongCache:
             self._loaded[source] = _load_and_warn(source)
         return self._loaded[source]
 
-    def picks(self, option: Any, difficulty: str, lanes: int) -> tuple[SongChoice, ...]:
+    def picks(
+        self, option: Any, difficulty: str, lanes: int, split: str = "all"
+    ) -> tuple[SongChoice, ...]:
         """What the checked option can draw. Every song that it names itself must be playable."""
         is_list = isinstance(option, tuple)
         picks: list[SongChoice] = []
         for source in option if is_list else (option,):
             found = self.load(source)
             if isinstance(found, Library) and not is_list:  # no copy, as curricula ask often
-                return _library_picks(found, difficulty, lanes)
+                return _part(found, difficulty, lanes, split)
             if isinstance(found, Library):
-                picks += _library_picks(found, difficulty, lanes)
+                picks += _part(found, difficulty, lanes, split)
             else:
                 _require_playable(found, difficulty, lanes)
                 picks.append(SongChoice(found, source, is_list))
@@ -66,6 +73,20 @@ def _require_playable(song: Song, difficulty: str, lanes: int) -> None:
     needed = song.notes(difficulty).lane.max() + 1
     if needed > lanes:
         raise SongError(song.path, f"its {difficulty} notes need {needed} lanes, but lanes={lanes}")
+
+
+@functools.lru_cache(maxsize=32)
+def _part(library: Library, difficulty: str, lanes: int, split: str) -> tuple[SongChoice, ...]:
+    """By each song's name, so that a library may move or grow. A lone song is in both parts."""
+    picks = _library_picks(library, difficulty, lanes)
+    if split == "all" or len(picks) == 1:
+        return picks
+    places = [Path(pick.song.path).relative_to(library.path).as_posix() for pick in picks]
+    draws = [zlib.crc32(os.fsencode(place)) / 2**32 for place in places]
+    edge = min(max(HELD_BACK, math.nextafter(min(draws), 1)), max(draws))  # no part is empty
+    return tuple(
+        own for own, draw in zip(picks, draws, strict=True) if (draw < edge) == (split == "test")
+    )
 
 
 @functools.lru_cache(maxsize=32)
