@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from endless_hero.train.datasets import make_dataset
+from endless_hero.train.folders.trust import trust
 from endless_hero.train.players.evaluation import evaluate, evaluation_seed
 from endless_hero.train.runs.callbacks import Callback
 from endless_hero.train.settings import TrainConfig
@@ -35,6 +36,7 @@ __all__ = [
     "run_suite",
     "sweep",
     "train",
+    "trust",
 ]
 
 
@@ -52,6 +54,7 @@ def train(
     run_dir: str | Path | None = None,
     resume: bool = False,
     auto_resume: bool = False,
+    code_changed: bool = False,
     callbacks: Sequence[Callback] = (),
     **settings: Any,
 ) -> dict[str, Any]:
@@ -59,13 +62,16 @@ def train(
 
     `env`, `model`, `algo` and `curriculum` each take a name, a class or an object.
     `resume` goes on with the run in `run_dir`. `auto_resume` also starts it if there is none.
+    Either is refused if your own code was edited since, unless `code_changed` says it is meant.
     Returns the run's summary, which is also written to its folder.
     """
     from endless_hero.train.config.sources import read_layers
     from endless_hero.train.runs.session import run_training
 
     asked = read_layers(source, settings)
-    return run_training(asked, run_dir, resume, auto_resume, callbacks=callbacks)
+    return run_training(
+        asked, run_dir, resume, auto_resume, callbacks=callbacks, code_changed=code_changed
+    )
 
 
 def load_agent(

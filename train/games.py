@@ -40,6 +40,15 @@ class Task:
         layers = self.presets, self.env_args, self.options
         return {name: own for layer in layers for name, own in layer.items() if own is not None}
 
+    def unseen(self) -> "Task":
+        """With other songs than training's: no fixed seed, and those that a library holds back."""
+        options, env_args = (
+            {name: own for name, own in table.items() if name != "song_seed"}
+            for table in (self.options, self.env_args)
+        )
+        held_back = {"song_split": "test"} if self.named.get("song_split") == "train" else {}
+        return Task(self.env, self.obs_type, options | held_back, env_args)
+
     @property
     def may_be_endless(self) -> bool:
         return bool(np.any(self.named.get("endless")))
@@ -67,6 +76,8 @@ def make_games(task: Task, count: int, **extra: Any) -> "Games":
 
 def _spec(task: Task) -> str | EnvSpec:
     """An id, or what stands for one where a class is named as module:Class."""
+    if plugins.DIGEST_IN_NAME.search(task.env):
+        return EnvSpec("Unregistered", plugins.find("env", task.env, {}))
     if ":" in task.env:
         with suppress(UserError):
             return EnvSpec("Unregistered", plugins.find("env", task.env, {}))

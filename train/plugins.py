@@ -3,16 +3,17 @@
 import functools
 import importlib
 import inspect
-import itertools
 import re
 import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from endless_hero.checks import UserError, suggest
+from endless_hero.train.provenance.objects import read_object
 
-# What no import can reach, such as a class defined inside a function.
-_REGISTERED: dict[str, Callable[..., Any]] = {}
+# What no import can reach, such as a class defined inside a function. Names end in a digest.
+REGISTERED: dict[str, Callable[..., Any]] = {}
+DIGEST_IN_NAME = re.compile(r"@[0-9a-f]{8}$")
 
 
 def name_of(factory: Callable[..., Any]) -> str:
@@ -20,36 +21,57 @@ def name_of(factory: Callable[..., Any]) -> str:
     defined = getattr(factory, "func", factory)  # a functools.partial has no name
     qualified = getattr(defined, "__qualname__", type(defined).__qualname__)
     module, attribute = defined.__module__, re.sub(r"<locals>\.|[<>]", "", qualified)
-    name = f"{module}:{attribute}"
-    if _attribute(sys.modules.get(module), attribute) is factory:
-        return name
-    name += ".partial" if defined is not factory else ""
-    # Two classes that one function made share a qualified name.
-    names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
-    return next(name for name in names if _REGISTERED.setdefault(name, factory) is factory)
+    if attribute_of(sys.modules.get(module), attribute) is factory:
+        return f"{module}:{attribute}"
+    name = f"{module}:{attribute}@{read(factory)[0][:8]}"
+    REGISTERED[name] = factory
+    return name
+
+
+def read(factory: Any) -> tuple[str, set[str]]:
+    """Its digest, and the user's packages that it leads to."""
+    return getattr(factory, "before_training", None) or read_object(factory)
+
+
+def without_digest(name: str) -> str:
+    return DIGEST_IN_NAME.sub("@", name)
+
+
+def registered(name: str) -> Any:
+    """What was given under this name, or else what the user has trusted in its place."""
+    return REGISTERED.get(name) or REGISTERED.get(without_digest(name))
 
 
 def find(what: str, name: str, built_in: Mapping[str, Any]) -> Any:
     if name.lower() in built_in:
         return built_in[name.lower()]
-    if name in _REGISTERED:
-        return _REGISTERED[name]
+    if given := registered(name):
+        return given
     module, _, attribute = name.partition(":")
     if not attribute or not all(map(str.isidentifier, module.split("."))):
         raise UserError(
             f"unknown {what} {name!r}{suggest(name, built_in)}; "
             f"choose from {', '.join(built_in)}, or give module:Class"
         )
+    if DIGEST_IN_NAME.search(name):
+        raise UserError(
+            f"the {what} {name} was given in Python, and no import can reach it: build it again, "
+            "and give it to endless_hero.train.trust"
+        )
     try:
-        factory = _attribute(importlib.import_module(module), attribute)
+        factory = attribute_of(importlib.import_module(module), attribute)
     except ImportError as error:
         raise UserError(f"cannot load the {what} {name}: {error}") from None
     if not callable(factory):
-        raise UserError(f"cannot load the {what} {name}: {module} has no class {attribute}")
+        advice = "; define it again in your script or notebook, or move it to a module"
+        raise UserError(
+            f"cannot load the {what} {name}: {module} has no class {attribute}"
+            + (advice if module == "__main__" else "")
+        )
     return factory
 
 
-def _attribute(module: Any, dotted: str) -> Any:
+def attribute_of(module: Any, dotted: str) -> Any:
     return functools.reduce(
         lambda found, part: getattr(found, part, None), dotted.split("."), module
     )

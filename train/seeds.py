@@ -14,6 +14,7 @@ class Purpose(enum.IntEnum):
     EVALUATED_POLICY = 5
     DATASET = 6
     EXAMS = 20
+    STOPPING = 21
 
 
 def derive_seed(seed: int, purpose: Purpose, *more: int) -> int:

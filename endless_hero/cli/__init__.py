@@ -39,11 +39,14 @@ def make_parser() -> Parser:
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.flag("--json", "Print the result as one JSON document.")
+        trust = "Let stored work run this code. ENDLESS_HERO_TRUST takes a list."
+        command.add_argument("--trust", action="append", default=[], metavar="MOD:NAME", help=trust)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     from endless_hero.train.errors import TrainingFailed
+    from endless_hero.train.folders.trust import trusting
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a name's letters
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -55,6 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             termination_as_interrupt(),
             _output_kept_clear(),
             _working_folder_importable(),
+            trusting(args.trust),
         ):
             result = command.run(args)
         if result is not None:

@@ -81,5 +81,7 @@ def _show_one(result: dict[str, Any]) -> None:
     )
     if result["cap"]:
         print(f"{result['capped']:,} episodes reached the cap of {result['cap']:,} steps.")
+    if result.get("seen"):
+        print("It was trained on songs that were played here.")
     if result["privileged"]:
         print(PRIVILEGED)

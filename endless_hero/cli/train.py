@@ -29,6 +29,7 @@ def add_arguments(parser: Parser) -> None:
         "--auto-resume",
         "Go on with the run in --run-dir, or start it if there is none: for requeued jobs.",
     )
+    parser.flag("--code-changed", "Resume though your own code was edited.")
     parser.flag(
         "--print-config",
         "Print every setting of the run, as TOML that train accepts, and train nothing.",
@@ -71,6 +72,7 @@ def run(args: argparse.Namespace) -> dict[str, Any] | None:
         run_dir=args.run_dir,
         resume=args.resume,
         auto_resume=args.auto_resume,
+        code_changed=args.code_changed,
         **settings,
     )
     return summary if os.environ.get("RANK", "0") == "0" else None  # torchrun's ranks report once
@@ -83,7 +85,9 @@ def _whole_config(args: argparse.Namespace, settings: dict[str, Any]) -> dict[st
 
     goes_on = args.run_dir and (args.resume or args.auto_resume)
     asked, run_dir = read_layers(args.source, settings), args.run_dir if goes_on else None
-    return used_settings(plan_start(asked, run_dir, args.resume, args.auto_resume).config)
+    return used_settings(
+        plan_start(asked, run_dir, args.resume, args.auto_resume, args.code_changed).config
+    )
 
 
 def show(summary: dict[str, Any]) -> None:
@@ -109,7 +113,8 @@ def show(summary: dict[str, Any]) -> None:
             for name in ("precision", "accuracy", "progress", "success", "return", *_OF_FRONTIERS)
             if any(name in own for own in means.values())
         ]
-        print(f"On {first['episodes']} unseen episodes of {first['env']} each:")
+        played = "episodes of its training songs in" if first["seen"] else "unseen episodes of"
+        print(f"On {first['episodes']} {played} {first['env']} each:")
         print_table(
             ["", *names],
             (

@@ -45,7 +45,7 @@ NAMES = {  # those of docs/api.md, but for JAX's env, whose threads would not su
     ".options": "Options option",
     ".proofs": "FixedLag Proof best_fixed_lag fair no_fixed_lag no_leak prove twin",
     ".replay": "Replay load load_all save score",
-    ".songs": "Library Notes Section Song SongError export_chart files_of is_library load_library"
+    ".songs": "Library Notes Section Song SongError files_of is_library load_library"
     " load_song skipped_in",
     ".suite": "NAME SKILLS TIERS Skill SkillEnv reference score",
     ".train": "TrainConfig evaluate evaluation_seed generalize generalize_runs load_agent"

@@ -4,6 +4,7 @@ import dataclasses
 import gzip
 import json
 import pickle
+import shutil
 from pathlib import Path
 
 import gymnasium as gym
@@ -13,7 +14,6 @@ import pytest
 from trajectories import fingerprint
 
 from endless_hero import replay
-from endless_hero.models.agent import Agent
 from endless_hero.play.settings import load_settings
 from endless_hero.train import (
     evaluate,
@@ -24,8 +24,11 @@ from endless_hero.train import (
     sweep,
     train,
 )
-from endless_hero.train.config import make_config
+from endless_hero.train.config import make_config, read_source
+from endless_hero.train.config.parts import cores, curricula, learners
 from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.plugins import default_arguments
+from endless_hero.train.settings import SETTINGS
 from endless_hero.train.studies.balance import balance
 
 
@@ -88,8 +91,10 @@ def test_a_run_resumes_as_its_release_would_have(name, expected):
     train(run_dir=folder, resume=True, steps=next_rows[-1]["step"])
     rows = metrics(folder)
     assert rows[: len(stored_rows)] == stored_rows
+    # DQN no longer works out PPO's advantages, and `stop_at` has songs of its own.
+    changed = {"dqn": "curriculum/value_error", "memory": "eval/target/"}.get(name, "time/")
     for row, theirs in zip(rows[len(stored_rows) :], next_rows, strict=True):
-        theirs = {key: value for key, value in theirs.items() if not key.startswith("time/")}
+        theirs = {key: own for key, own in theirs.items() if not key.startswith(("time/", changed))}
         assert {key: row[key] for key in theirs} == pytest.approx(theirs, rel=1e-3, abs=1e-5)
 
 
@@ -97,22 +102,26 @@ def test_a_run_resumes_as_its_release_would_have(name, expected):
 def test_a_run_takes_none_of_todays_defaults(name, expected):
     """A new setting or argument needs a migration that gives old runs their value."""
     config = RunFolder(f"runs/{name}").record()["config"]
-    assert config == dataclasses.asdict(make_config(config))
+    assert config.keys() == SETTINGS.keys() - {"recipe"}
+    for part, built_in in {"algo": learners, "model": cores, "curriculum": curricula}.items():
+        todays = default_arguments(part, config[part], built_in())
+        assert todays.keys() <= config[f"{part}_args"].keys()
 
 
 def test_a_folder_of_runs_is_reported(expected):
     assert report("runs")["finished"] == len(expected["runs"]) - 1
 
 
-def test_a_settings_file_trains_what_it_did(expected, monkeypatch, request):
-    if "0.1.0" in request.node.name:  # at this width, it gave the policy's head to Muon by mistake
-        monkeypatch.setattr(Agent, "heads_and_noise", lambda agent: [])
-    trials = json.loads(Path("sweep/sweep.json").read_bytes())["trials"]
-    stored = Path("sweep/trials", trials[0]["id"])
-    train("settings.toml", run_dir="again")
-    assert metrics("again")[-1]["learner/value_loss"] == pytest.approx(
-        metrics(stored)[-1]["learner/value_loss"], rel=1e-3
-    )
+def test_a_settings_file_gives_all_that_it_names(expected):
+    """The rest comes from today's recipe."""
+    named = read_source("settings.toml")
+    config = dataclasses.asdict(make_config(named))
+    stored = RunFolder(next(Path("sweep/trials").iterdir())).record()["config"]
+    for name, value in named.items():
+        if isinstance(value, dict):
+            assert value.items() <= config[name].items() & stored[name].items()
+        else:
+            assert value == config[name] == stored[name]
 
 
 def test_a_sweep_is_reported_and_none_of_its_trials_runs_again(expected, capsys):
@@ -129,6 +138,17 @@ def test_a_stopped_sweep_goes_on_from_its_checkpoint(expected):
     assert_same_rows(rows, expected["stopped_sweep_rows"])
     assert set(Path("stopped-sweep/trials").iterdir()) == before.keys()
     assert all(metrics(path)[: len(rows)] == rows for path, rows in before.items())
+
+
+def test_a_trial_that_had_not_begun_gets_the_defaults_of_its_release(expected):
+    """Or one table would compare two recipes."""
+    theirs = {path: RunFolder(path).record()["config"] for path in Path("sweep/trials").iterdir()}
+    shutil.rmtree("sweep/trials"), shutil.rmtree("sweep/results")
+    assert sweep("sweep.toml", "sweep", workers=0)["finished"] == len(theirs)
+    for path, config in theirs.items():
+        ours = RunFolder(path).record()["config"]
+        # 0.1.0 could not score stages, which changes nothing that a run learns.
+        assert ours | {"interim_stages": 0} == config | {"interim_stages": 0}
 
 
 @pytest.mark.stored("suite")

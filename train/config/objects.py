@@ -21,7 +21,8 @@ class Given:
     def __init__(self, built: Any, copied: bool) -> None:
         self.built, self._copied = built, copied
         self.__module__ = type(built).__module__
-        self.__qualname__ = f"{type(built).__qualname__}.object"
+        self.__qualname__ = type(built).__qualname__
+        self.before_training = None if copied else plugins.read(built)
 
     def __call__(self, width: int | None = None, /) -> Any:
         return copy.deepcopy(self.built) if self._copied else self.built
@@ -41,10 +42,16 @@ def with_objects_named(settings: Mapping[str, Any]) -> dict[str, Any]:
     return named
 
 
+def name_part(value: Any) -> str:
+    """As a run would name it, whichever part it is."""
+    return _name(next((part for part in _MARKS if hasattr(value, _MARKS[part])), "env"), value)
+
+
 def _name(part: str, value: Any) -> str:
     if not isinstance(value, type) and hasattr(value, _MARKS[part]):
+        known = (own for own in plugins.REGISTERED.values() if getattr(own, "built", None) is value)
         # A run builds many envs, and a network for each evaluation.
-        return plugins.name_of(Given(value, copied=part in ("env", "model")))
+        return plugins.name_of(next(known, None) or Given(value, copied=part in ("env", "model")))
     if not callable(value):
         raise UserError(f"{part} must be a name, a class or an object of one, not {value!r}")
     built_in = (name for name, known in _PARTS[part]().items() if known is value)

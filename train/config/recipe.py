@@ -108,6 +108,8 @@ def recipe(asked: Mapping[str, Any]) -> dict[str, Any]:
 
 def _for_our_game(task: Task, model: str, asked: Mapping[str, Any]) -> dict[str, Any]:
     settings, named = teaching(task, asked)
+    if "song" in named and "song_split" not in task.env_args:  # evaluations play the other part
+        settings["options"] = settings["options"] | {"song_split": "train"}
     game = hardest_game(named)
     mode = mode_recipe(game)
     by_exams = (settings["curriculum_args"] | asked.get("curriculum_args", {})).get("exams", False)

@@ -10,7 +10,7 @@ from endless_hero.train.config.parts import agents
 
 Moves = Sequence[Sequence[str]]  # pairs of an old path and a new one, in the order they happened
 
-_PLAYER_KEYS = ("player", "opponents")
+PLAYER_KEYS = ("player", "opponents")
 
 
 def named_values(value: Any, keys: Sequence[str], key: str = "") -> Iterator[str]:
@@ -31,7 +31,7 @@ def named_songs(settings: Any) -> list[str]:
 
 def named_players(settings: Mapping[str, Any]) -> list[str]:
     """Those that are not bots: run folders, shipped agents and users' classes."""
-    if not (names := dict.fromkeys(named_values(settings, _PLAYER_KEYS))):
+    if not (names := dict.fromkeys(named_values(settings, PLAYER_KEYS))):
         return []
     from endless_hero.bots import BOTS
 
@@ -70,7 +70,7 @@ def after_moves(value: Any, moves: Moves, only_named: bool = True) -> Any:
             return {name: moved(inner, name) for name, inner in own.items()}
         if isinstance(own, list | tuple):
             return [moved(inner, key) for inner in own]
-        if isinstance(own, str) and (key in ("song", "init_from", *_PLAYER_KEYS) or not only_named):
+        if isinstance(own, str) and (key in ("song", "init_from", *PLAYER_KEYS) or not only_named):
             for old, new in moves:
                 # A library's songs lie below it, and a rival's name ends with its arguments.
                 if own == old or own.startswith((old + os.sep, f"{old} sample=")):

@@ -26,9 +26,11 @@ from endless_hero.train.folders.named_paths import (
     named_songs,
 )
 from endless_hero.train.folders.run_formats import CHECKPOINT_FORMAT, RUN_FORMAT, SUMMARY_FORMAT
+from endless_hero.train.folders.trust import PLAYING_KEYS, require_trust
 from endless_hero.train.settings import TrainConfig
 
 KEPT_CHECKPOINTS = 2
+DEFAULTS = 2  # counts the releases that changed what a run gets for a setting that it does not name
 _LIBRARIES = ("torch", "gymnasium", "numpy", "numba", "wandb")
 
 
@@ -58,14 +60,15 @@ class RunFolder(Folder):
         """Write run.json. A resumed run keeps the versions that it began with."""
         versions = {"endless-hero": endless_hero.__version__, "python": platform.python_version()}
         versions |= {name: metadata.version(name) for name in _LIBRARIES}
-        record = self.record() if self.record_path.exists() else {"versions": versions, "moves": []}
+        new = {"versions": versions, "moves": [], "code": {}, "defaults": DEFAULTS}
+        record = self.record() if self.record_path.exists() else new
         self.write_json(self.record_path.name, RUN_FORMAT, {"id": run_id, **record, **entries})
 
     def record(self, moves: Moves = ()) -> dict[str, Any]:
         """With its songs and rivals where they now are: after these moves, and any it finds."""
         if not self.record_path.is_file():
             raise UserError(f"{self.path} is not a run folder: it has no run.json")
-        tables = ("versions", "config", "target")
+        tables = ("versions", "config", "target", "code")
         record = self.read_json(self.record_path.name, RUN_FORMAT, ("id", "moves", *tables))
         with blaming(f"{self.record_path} is damaged"):
             check("id", record["id"], Text())
@@ -75,8 +78,10 @@ class RunFolder(Folder):
         found = find_moves([*named_songs(named), *named_players(named)], self.path)
         return record | after_moves(named, found) | {"moves": [*record["moves"], *moves, *found]}
 
-    def config(self) -> TrainConfig:
+    def config(self, keys: tuple[str, ...] = PLAYING_KEYS) -> TrainConfig:
+        """Refused if these keys name code that is not trusted. `record` reads it as mere data."""
         settings = self.record()["config"]
+        require_trust(settings, keys, self.path)
         with blaming(self.record_path):
             return TrainConfig(**check_settings(settings))
 
@@ -84,7 +89,7 @@ class RunFolder(Folder):
     def privileged(self) -> bool:
         """Whether `ground_truth` shaped its weights, here or in a run that they came from."""
         origin = self.record().get("origin") or {}
-        return self.config().ground_truth_weight > 0 or bool(origin.get("privileged"))
+        return self.config(keys=()).ground_truth_weight > 0 or bool(origin.get("privileged"))
 
     def summary(self) -> dict[str, Any]:
         keys = ("steps", "evaluation", "target", "privileged")

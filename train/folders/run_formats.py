@@ -90,7 +90,10 @@ def _name_muons_weights(checkpoint: Document) -> Document:
 
 
 def _name_settings_of_format_3(record: Document) -> Document:
-    return record | {"config": {"credit": "action", "weight_decay": 0.0} | record["config"]}
+    config = {"credit": "action", "weight_decay": 0.0} | record["config"]
+    if config["curriculum"].lower() == "paced":
+        config["curriculum_args"] = {"exams": False} | config["curriculum_args"]
+    return record | {"config": config, "code": {}, "defaults": 1}
 
 
 RUN_FORMAT = Format(_name_every_argument, _name_settings_of_format_3)

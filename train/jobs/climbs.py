@@ -53,7 +53,9 @@ def run_climb(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
             outcome.update(trainer.scheduler.outcome)
 
     outcome: dict[str, Any] = {}
-    run_training(settings, path, auto_resume=True, videos=False, callbacks=[KeepOutcome()])
+    run_training(
+        settings, path, auto_resume=True, videos=False, callbacks=[KeepOutcome()], code_changed=True
+    )
     config = RunFolder(path).config()
     with OwnTorchState(config.threads, torch.device("cpu")).in_use():
         core = plugins.build("model", config.model, CORES, config.width, **config.model_args)

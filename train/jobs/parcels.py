@@ -15,6 +15,7 @@ from endless_hero.train.folders.named_paths import Moves, after_moves
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.jobs.inputs import Input
 from endless_hero.train.jobs.trials import Trial, run_trial
+from endless_hero.train.provenance.files import sources
 
 MAX_PARCEL_BYTES = 2**31
 
@@ -28,6 +29,11 @@ class Parcel(NamedTuple):
 
 
 def pack(source: Input) -> Parcel:
+    if source.kind == "module":
+        files_there = {
+            place.as_posix(): own.read_bytes() for place, own in sources(source.name).items()
+        }
+        return Parcel(source, ".", files_there)
     path, files = source.files()
     if (size := sum(own.stat().st_size for own in files)) > MAX_PARCEL_BYTES:
         raise UserError(

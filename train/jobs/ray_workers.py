@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import UserError
-from endless_hero.train.jobs.inputs import inputs_of
+from endless_hero.train.jobs.inputs import Input, inputs_of
 from endless_hero.train.jobs.local_workers import ATTEMPTS, WORKER_DIED, Outcomes
 from endless_hero.train.jobs.parcels import pack, run_with_parcels, write_files
 from endless_hero.train.jobs.trials import Trial
+from endless_hero.train.provenance.files import is_users
 from endless_hero.train.runs.tracking import variables_for_a_cluster
 
 SECONDS_TO_CONNECT = 10
@@ -78,7 +79,10 @@ def run_on_ray(trials: Sequence[Trial], path_of: Callable[[Trial], Path], count:
                 trial = waiting.popleft()
                 trial = trial.on(device_on_cluster(trial.device, cluster_gpus))
                 task = task_needing(trial.settings.get("threads", 1), int(trial.device == "cuda"))
-                parcels = map(send, inputs_of(trial.settings))
+                songs_and_runs, code = inputs_of(trial.settings)
+                packages = {name for own in code.values() for name in own.packages}
+                modules = [Input("module", name) for name in packages if is_users(name)]
+                parcels = map(send, songs_and_runs + modules)
                 running[task.remote(trial, path_of(trial), *parcels)] = trial
             (ended,), _ = ray.wait(list(running))
             trial = running.pop(ended)

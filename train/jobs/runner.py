@@ -1,5 +1,6 @@
 """The one job runner: it runs the trials that a folder has no result for yet."""
 
+import dataclasses
 import functools
 import os
 import sys
@@ -7,9 +8,11 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from typing import Self
 
-from endless_hero.checks import Whole, check
+from endless_hero.checks import UserError, Whole, check
+from endless_hero.train.folders.own_code import digests, holding, pack, staleness
 from endless_hero.train.jobs.inputs import Input, inputs_of
 from endless_hero.train.jobs.local_workers import run_here, run_locally
+from endless_hero.train.jobs.old_defaults import as_begun
 from endless_hero.train.jobs.progress import StudyProgress
 from endless_hero.train.jobs.ray_workers import connected, run_on_ray
 from endless_hero.train.jobs.trial_folder import TrialFolder
@@ -37,21 +40,25 @@ class Runner(ExitStack):
 
     def run(self, trials: Sequence[Trial], folder: TrialFolder, group: str | None = None) -> None:
         """Each result is written as it arrives. `group` is wandb's, unless a trial names one."""
-        distinct = {trial.id: trial for trial in trials}
-        digest = functools.cache(Input.digest)
+        distinct = {trial.id: trial for trial in as_begun(trials, folder)}
+        digest, to_run = functools.cache(Input.digest), []
+        here = self._ray is None and self._workers == IN_THIS_PROCESS
         for trial in distinct.values():
-            if folder.follow_inputs(trial, list(map(digest, inputs_of(trial.settings)))):
+            files, code = inputs_of(trial.settings)
+            if stale := staleness(code):
+                raise UserError(stale)
+            self.enter_context(holding(code))
+            versions = [*map(digest, files), *dict.fromkeys(digests(code).values())]
+            if folder.follow_inputs(trial, versions):
                 print(f"{trial}: its files have changed, so it runs again", file=sys.stderr)
-        to_run = [
-            _in_group(trial, group)
-            for trial in distinct.values()
-            if "figures" not in folder.result(trial.id)
-        ]
+            if "figures" not in folder.result(trial.id):
+                sent = None if here else pack(code)
+                to_run.append(dataclasses.replace(_in_group(trial, group), code=sent))
         done = len(distinct) - len(to_run)
         print(f"{len(distinct)} trials in {folder.path}, {done} already done", file=sys.stderr)
         if self._ray is not None:
             outcomes = run_on_ray(to_run, folder.trial_path, self._workers or MAX_TRIALS)
-        elif self._workers == IN_THIS_PROCESS or not to_run:
+        elif here or not to_run:
             outcomes = run_here(to_run, folder.trial_path)
         else:
             outcomes = run_locally(

@@ -6,6 +6,7 @@ from typing import Any
 from endless_hero.storage.files import dated_paths
 from endless_hero.storage.formats import Format
 from endless_hero.train.folders.folder import Folder
+from endless_hero.train.folders.own_code import INSTALLED
 from endless_hero.train.jobs.trials import Trial
 
 RESULT_FORMAT = Format()
@@ -31,7 +32,9 @@ class TrialFolder(Folder):
     def follow_inputs(self, trial: Trial, digests: list[str]) -> bool:
         """Note what the trial's files hold. If that has changed, set its work aside and say so."""
         result = self.result(trial.id)
-        changed = result.get("inputs", digests) != digests
+        before, now = set(result.get("inputs", digests)), set(digests)
+        # Release 0.2.0 took no digest of an installed package.
+        changed = before not in (now, {own for own in now if not own.startswith(INSTALLED)})
         if changed:
             places = dated_paths(self.path / "superseded", trial.id)
             aside = next(place for place in places if not place.exists())

@@ -17,7 +17,9 @@ import numpy as np
 from endless_hero.checks import Kind, Table, Text, UserError, Whole, check, check_name
 from endless_hero.curricula.mix import describe_options
 from endless_hero.options import OBS_TYPES
+from endless_hero.train.config.resolving import as_stored
 from endless_hero.train.figures import episode_figures, meaningful_means
+from endless_hero.train.folders.own_code import holding, unpack
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.games import Task, make_games, sample_final_info
 from endless_hero.train.players.evaluation import evaluate
@@ -55,6 +57,10 @@ class Trial:
     """Its id, if the study names its trials itself."""
     label: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Stored with its result, so that the result can be read without the study's plan."""
+    asked: dict[str, Any] | None = None
+    """What the study named, if `settings` are instead a whole config: see `old_defaults`."""
+    code: bytes | None = None
+    """The user's own, packed for a worker."""
 
     @functools.cached_property
     def id(self) -> str:
@@ -110,7 +116,7 @@ def check_trial(trial: Trial) -> Task:
     from endless_hero.train.runs.assembling import open_trainer
     from endless_hero.train.runs.warm_start import WarmStart, new_config
 
-    config = new_config(settings)
+    config = new_config(settings) if trial.asked is None else as_stored(settings)
     with open_trainer(config, Ranks(), WarmStart.read(config)):
         return config.task
 
@@ -130,25 +136,28 @@ def run_trial(trial: Trial, path: Path) -> dict[str, Any]:
             Path(os.devnull).open("w", encoding="utf-8") as nowhere,
             redirect_stderr(nowhere),
             as_one_of_many_runs(),
+            holding(unpack(trial.code) if trial.code else {}),
         ):
             work = {"train": _train, "climb": _climb, "eval": _evaluate}[trial.kind]
-            return work(trial.settings, path)
+            return work(trial, path)
     except (Exception, SystemExit) as error:  # a user's own code can raise anything
         cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
         return {"error": cause, "traceback": traceback.format_exc()}
 
 
-def _train(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
+def _train(trial: Trial, path: Path) -> dict[str, Any]:
     from endless_hero.train.runs.session import run_training
 
-    run_training(settings, path, auto_resume=True, videos=False)
+    # The study has set aside the work of any other code.
+    how = {"code_changed": True, "is_whole": trial.asked is not None}
+    run_training(trial.settings, path, auto_resume=True, videos=False, callbacks=(), **how)
     return result_of_run(RunFolder(path))
 
 
-def _climb(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
+def _climb(trial: Trial, path: Path) -> dict[str, Any]:
     from endless_hero.train.jobs.climbs import run_climb
 
-    return {"figures": run_climb(settings, path)}
+    return {"figures": run_climb(trial.settings, path)}
 
 
 def result_of_run(run: RunFolder) -> dict[str, Any]:
@@ -170,11 +179,12 @@ def _scored(evaluation: Mapping[str, Any], curve: list[dict[str, float]]) -> dic
         "task": {key: evaluation[key] for key in ("env", "options") if key in evaluation},
         "curve": curve,
         "privileged": evaluation["privileged"],
+        "seen": evaluation.get("seen", False),
     }
 
 
-def _evaluate(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
-    with track(settings, path) as tracker:
+def _evaluate(trial: Trial, path: Path) -> dict[str, Any]:
+    with track(settings := trial.settings, path) as tracker:
         result = evaluate(**{name: value for name, value in settings.items() if name not in _WANDB})
         means = meaningful_means(result)
         tracker.log({"step": 0} | {f"eval/target/{key}": own for key, own in means.items()})

@@ -59,6 +59,7 @@ def evaluate_task(
     return {
         "player": player.name,
         "privileged": player.privileged,
+        "seen": player.has_seen(task),
         "env": task.env,
         "options": dict(task.options),
         "episodes": episodes,

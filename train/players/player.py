@@ -1,17 +1,21 @@
 """Turning what a user names (a bot, a run, a class, or a policy itself) into a player."""
 
 import dataclasses
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import UserError, plain, suggest
+from endless_hero.curricula.routes import hardest_game
 from endless_hero.envs.registry import id_presets, is_duel_id
+from endless_hero.options import IMPLIED, OPTIONS
 from endless_hero.policy import Policy
 from endless_hero.train import plugins
 from endless_hero.train.config.parts import agents
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.folders.shipped import find_run
+from endless_hero.train.folders.trust import note_named
 from endless_hero.train.games import Games, Task
 
 PlayerSource = str | Path | type | Policy
@@ -67,13 +71,15 @@ class Player:
         env_args: Mapping[str, Any] | None = None,
     ) -> Task:
         """What is asked, laid over a run's own task and its curriculum's target."""
-        own = self.run.config().task if self.run else Task("Hero-v0")
-        options, inherited = plain({} if options is None else options), dict(own.options)
-        if self.run and "difficulty" not in options:
-            inherited |= self.run.record()["target"]
-        # Songs are to be unseen even after training on a fixed set, and a new id presets afresh.
-        for name in ("song_seed", *((env and id_presets(env)) or ())):
+        note_named({"env": env, "env_args": env_args})
+        options = plain({} if options is None else options)
+        own = _scored_task(self.run, "difficulty" in options) if self.run else Task("Hero-v0")
+        # A new id presets afresh, and nothing is held back of other songs.
+        inherited = dict(own.options)
+        for name in (env and id_presets(env)) or ():
             inherited.pop(name, None)
+        if "song" in options and options["song"] != own.named.get("song"):
+            inherited.pop("song_split", None)
         if "visual_level" in options:  # or a run's own look would beat it
             inherited.pop("visuals", None)
         own_args = dict(own.env_args)
@@ -89,6 +95,15 @@ class Player:
             return dataclasses.replace(task, obs_type=task.obs_type or "vector")  # the fastest
         return task
 
+    def has_seen(self, task: Task) -> bool:
+        """Whether it was trained on any of the task's songs."""
+        if not (self.run and task.is_ours and task.named.keys() & {"song", "song_seed"}):
+            return False
+        config = self.run.config()
+        trained, stages = config.training_task.named, config.curriculum_args.get("stages") or []
+        played = _songs(task.named)
+        return any(played & _songs(trained | stage) for stage in [{}, *stages])
+
     def policy(self, games: Games, seed: int, seated: bool = False) -> Policy:
         """`seated` is for one side of a duel, whose state must hold a run's."""
         source = self.source
@@ -101,3 +116,27 @@ class Player:
         if isinstance(source, str):
             return plugins.build("player", source, self._bots, games.envs, **self.args)
         return source(games.envs, **self.args) if isinstance(source, type) else source  # type: ignore[return-value]
+
+
+def _scored_task(run: RunFolder, at_other_difficulty: bool) -> Task:
+    config, target = run.config(), run.record()["target"]
+    if at_other_difficulty and config.task.is_ours and not config.target:
+        # A curriculum's last task may only spell out what its difficulty implies.
+        named = config.task.named | target
+        usual = hardest_game({name: own for name, own in named.items() if name not in IMPLIED})
+        implied = [(name, getattr(usual, name)) for name in IMPLIED]
+        target = {name: own for name, own in target.items() if (name, own) not in implied}
+    return dataclasses.replace(config.task, options=config.options | target).unseen()
+
+
+def _songs(named: Mapping[str, Any]) -> set[Any]:
+    """Their files or seeds. There are none if they are drawn afresh, or are gone."""
+    from endless_hero.simulation.episode_plans import make_plan
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # the games have given them
+            plan = make_plan({}, {name: own for name, own in named.items() if name in OPTIONS})
+    except UserError:
+        return set()
+    files = {pick.song.path for picks in plan.songs for pick in picks}
+    return files or set(plan.song_seeds if "song_seed" in named else ())

@@ -13,6 +13,7 @@ from endless_hero.models.agent import Inputs, Outputs
 from endless_hero.train.algorithms.networks import AnyAgent, load_weights
 from endless_hero.train.algorithms.spaces import ActionCoder, ObservationCoder
 from endless_hero.train.config.parts import make_learner
+from endless_hero.train.folders.own_code import require_unedited
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.games import Games
 from endless_hero.train.hardware.devices import choose_device, to_device
@@ -56,6 +57,7 @@ class RunPolicy(AgentPolicy):
         self, run: RunFolder, games: Games, seed: int, sample: bool = False, device: str = "cpu"
     ) -> None:
         config, weights, chosen = run.config(), run.weights, choose_device(device)
+        require_unedited(run.record(), run.path)
         self._torch = OwnTorchState(config.threads, chosen)
         with self._torch.in_use():
             agent = make_learner(config).make_network(config, games).to(chosen)

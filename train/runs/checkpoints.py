@@ -4,6 +4,7 @@ import shlex
 
 from endless_hero.train.errors import TrainingInterrupted
 from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.folders.trust import as_flags, named_code
 from endless_hero.train.runs.callbacks import Callback
 from endless_hero.train.runs.trainer import Trainer
 
@@ -32,7 +33,8 @@ class Checkpoints(Callback):
         if stop:
             raise TrainingInterrupted(
                 f"stopped and saved at step {trainer.step:,}; go on with: "
-                f"endless-hero train --resume --run-dir {shlex.quote(str(self._folder.path))}",
+                f"endless-hero train --resume --run-dir {shlex.quote(str(self._folder.path))}"
+                + as_flags(named_code(vars(trainer.config))),
                 int(stop),
             )
 

@@ -17,7 +17,7 @@ class LaneWatch(Player):
     """
 
     def __init__(self, player: Player) -> None:
-        super().__init__(player.source, player.args)
+        vars(self).update(vars(player))
         self._player = player
         self._live = self._struck = 0  # sets of lanes
         self._from_file = False

@@ -16,6 +16,7 @@ from endless_hero.train.runs.callbacks import Callback
 from endless_hero.train.runs.collapse import LaneWatch
 from endless_hero.train.runs.pupil import playing
 from endless_hero.train.runs.trainer import Trainer
+from endless_hero.train.seeds import Purpose, derive_seed
 
 # Far below the closing table's, as an endless agent would spend longer on tests than on training.
 INTERIM_CAP = 2_000
@@ -24,9 +25,10 @@ DEFAULT_EVALUATIONS, SHORTEST_DEFAULT_GAP = 10, 10_000
 
 
 def target_task(trainer: Trainer) -> Task:
-    options = {**trainer.config.options, **trainer.target}
-    options.pop("song_seed", None)
-    return dataclasses.replace(trainer.config.task, options=options)
+    config = trainer.config
+    task = dataclasses.replace(config.task, options={**config.options, **trainer.target})
+    # What a library holds back is for the closing table, and must not decide when to stop.
+    return task if config.stop_at is not None and "song" in task.named else task.unseen()
 
 
 def headline(trainer: Trainer) -> str:
@@ -72,9 +74,11 @@ class InterimEvaluation(Callback):
         if not config.interim_episodes:
             return {}
         budget = config.interim_episodes, config.seed, INTERIM_CAP
+        # A lucky score would both stop the run and be counted again in the closing table.
+        seed = config.seed if config.stop_at is None else derive_seed(config.seed, Purpose.STOPPING)
         with playing(self._agent) as player:
             watch = LaneWatch(player)
-            target = evaluate_task(watch, self._target, *budget)["means"]
+            target = evaluate_task(watch, self._target, budget[0], seed, INTERIM_CAP)["means"]
             others = score_variations(player, self._target, config.interim_tasks, *budget)
         figures = {f"eval/target/{key}": value for key, value in target.items()}
         if self._target.is_ours:

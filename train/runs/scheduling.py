@@ -22,9 +22,10 @@ _METHODS = [name for name in vars(Scheduler) if not name.startswith("_")]
 
 
 def make_scheduler(config: TrainConfig, games: Games) -> Scheduler | None:
-    scheduler = plugins.build(
-        "curriculum", config.curriculum, curricula(), **config.curriculum_args
-    )
+    arguments = dict(config.curriculum_args)
+    if metric := plugins.registered(str(arguments.get("metric"))):
+        arguments["metric"] = metric
+    scheduler = plugins.build("curriculum", config.curriculum, curricula(), **arguments)
     if scheduler is None:
         return None
     if missing := [name for name in _METHODS if not hasattr(scheduler, name)]:

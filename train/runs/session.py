@@ -1,9 +1,11 @@
 """A training run from start to end: its folder, its logs and its signals."""
 
 import dataclasses
+import multiprocessing
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -11,7 +13,10 @@ from typing import Any
 
 from endless_hero.checks import UserError
 from endless_hero.surviving import unfailing_stderr
+from endless_hero.train.errors import TrainingInterrupted
+from endless_hero.train.folders.own_code import code_of, digests, holding, staleness
 from endless_hero.train.folders.run_folder import RunFolder, new_run_path
+from endless_hero.train.folders.trust import note_named
 from endless_hero.train.hardware.ranks import join_ranks
 from endless_hero.train.runs.assembling import open_trainer
 from endless_hero.train.runs.callbacks import Callback
@@ -24,6 +29,8 @@ from endless_hero.train.runs.summary import summarise
 from endless_hero.train.runs.tracking import Tracker, choose_run_id, track, wandb_mode
 from endless_hero.train.runs.trainer import Trainer
 
+ECHO_SECONDS = 0.3  # torchrun and the like pass on a signal that the terminal has sent already
+
 
 def run_training(
     asked: Mapping[str, Any],
@@ -32,15 +39,20 @@ def run_training(
     auto_resume: bool = False,
     videos: bool = True,
     callbacks: Sequence[Callback] = (),
+    **how: bool,
 ) -> dict[str, Any]:
-    """Without `videos`, promotions are not filmed, whatever `gif` says."""
+    """Without `videos`, no promotion is filmed, whatever `gif` says. `how` is `plan_start`'s."""
     if (resume or auto_resume) and run_dir is None:
         flag = "--resume" if resume else "--auto-resume"
         raise UserError(f"{flag} needs --run-dir: the folder of the run to go on with")
     with join_ranks() as ranks, unfailing_stderr(), ExitStack() as stack:
-        start = plan_start(asked, run_dir, resume, auto_resume) if ranks.leads else None
+        start = plan_start(asked, run_dir, resume, auto_resume, **how) if ranks.leads else None
         config = ranks.from_leader(start.config if start else None)
         assert config is not None
+        note_named(settings := dataclasses.asdict(config))
+        stack.enter_context(holding(code := code_of(settings)))
+        if ranks.leads and (stale := staleness(code)):
+            print(f"warning: this run uses the code as it was, since {stale}", file=sys.stderr)
         # Built before the folder, so that a mistake in the settings leaves nothing behind.
         wandb_mode(config.wandb)
         ranks = ranks.on(config.device)
@@ -84,23 +96,31 @@ def _open_logs(stack: ExitStack, trainer: Trainer, folder: RunFolder, start: Sta
     if trainer.share_done < 1:
         folder.set_summary_aside()
     origin = {"origin": start.warm.origin} if start.warm else {}
-    folder.write_record(run_id, config=settings, target=trainer.target, moves=start.moves, **origin)
+    entries = {"config": settings, "target": trainer.target, "code": digests(code_of(settings))}
+    folder.write_record(run_id, **entries, moves=start.moves, **origin)
     folder.log.rewind(trainer.step)
     return tracker
 
 
 @contextmanager
 def _caught_signals() -> Iterator[list[int]]:
-    """Note Ctrl-C and the like instead of dying, so that the loop stops where it can be saved."""
+    """Note Ctrl-C and the like, so that the loop stops where it can be saved. A second ends it."""
     caught: list[int] = []
+    times: list[float] = []
+
+    def note(number: int, _: object) -> None:
+        caught.append(number)
+        times.append(time.monotonic())
+        # A study's worker is left to save: its pool ends it if it hangs.
+        if times[-1] - times[0] > ECHO_SECONDS and not multiprocessing.parent_process():
+            raise TrainingInterrupted("stopped at once; its last checkpoint stays good", number)
+
     numbers = [signal.SIGINT, signal.SIGTERM]
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # no nohup
         numbers.append(signal.SIGHUP)
     if threading.current_thread() is not threading.main_thread():
         numbers = []
-    before = {
-        number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers
-    }
+    before = {number: signal.signal(number, note) for number in numbers}
     try:
         yield caught
     finally:

@@ -1,6 +1,5 @@
 """Scoring the agent on its curriculum's stages while it trains, so that forgetting shows."""
 
-import dataclasses
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from typing import Any
@@ -84,9 +83,7 @@ class StageWatch:
     def __init__(self, trainer: Trainer) -> None:
         config = trainer.config
         self._trainer = trainer
-        self.task = dataclasses.replace(
-            config.task, options=_without(config.options, ["song_seed"])
-        )
+        self.task = config.task.unseen()
         most = config.interim_stages if config.interim_episodes else 0
         stages = watched_stages(
             self.task, trainer.stages, trainer.target, most, trainer.seed_option

@@ -21,7 +21,9 @@ from endless_hero.train.folders.named_paths import (
     is_gone,
     named_songs,
 )
+from endless_hero.train.folders.own_code import code_of, edited
 from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.folders.trust import CODE_KEYS, note_named
 from endless_hero.train.runs.warm_start import WarmStart, new_config
 from endless_hero.train.settings import TrainConfig
 
@@ -69,17 +71,24 @@ class Start:
 
 
 def plan_start(
-    asked: Mapping[str, Any], run_dir: str | Path | None, resume: bool, auto_resume: bool
+    asked: Mapping[str, Any],
+    run_dir: str | Path | None,
+    resume: bool,
+    auto_resume: bool,
+    code_changed: bool = False,
+    is_whole: bool = False,
 ) -> Start:
+    """With `is_whole`, `asked` holds every setting, and the recipe has no say."""
+    note_named(asked)
     if run_dir is not None:
         folder = RunFolder(run_dir)
         # `resume` makes no folder, as a name that is mistyped must not start a new run.
         if (auto_resume or resume) and folder.record_path.exists():
-            return _resumed(asked, folder)
+            return _resumed(asked, folder, code_changed)
         if resume and not auto_resume and not (folder.path.is_dir() and folder.holds_only("wandb")):
             raise UserError(f"{folder.path} is not a run folder: it has no run.json")
         _require_room(folder)
-    config = new_config(asked)
+    config = as_stored(asked) if is_whole else new_config(asked)
     return Start(config, warm=WarmStart.read(config))
 
 
@@ -92,8 +101,8 @@ def _require_room(folder: RunFolder) -> None:
     folder.require_room("is not an empty folder: choose another --run-dir", beside="wandb")
 
 
-def _resumed(asked: Mapping[str, Any], folder: RunFolder) -> Start:
-    stored = dataclasses.asdict(folder.config())
+def _resumed(asked: Mapping[str, Any], folder: RunFolder, code_changed: bool) -> Start:
+    stored = dataclasses.asdict(folder.config(CODE_KEYS))
     wanted = dataclasses.asdict(as_stored(lay_over(stored, _news(with_preset(asked), folder))))
     record = folder.record(_moves_between(stored, wanted))
     # The command that started the run may still name a path where it was.
@@ -104,6 +113,11 @@ def _resumed(asked: Mapping[str, Any], folder: RunFolder) -> Start:
                 f"{folder.path} was trained with {name}={stored[name]!r}, not {value!r}; "
                 f"on resume only {', '.join(FREE_ON_RESUME)} may change, and a moved song's path"
             )
+    if not code_changed and (names := edited(record["code"], code_of(wanted))):
+        raise UserError(
+            f"the code of {', '.join(names)} has changed since {folder.path} was trained: choose "
+            "another --run-dir, or add --code-changed to go on with the code as it now is"
+        )
     for old, new in record["moves"]:
         print(f"{old} is now at {new}", file=sys.stderr)
     config = TrainConfig(**wanted)

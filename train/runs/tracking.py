@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from endless_hero.checks import Choice, UserError, check
+from endless_hero.train.environment import environment
 from endless_hero.train.figures import meaningful_means
 
 if TYPE_CHECKING:
@@ -53,26 +54,9 @@ def variables_for_a_cluster() -> dict[str, str]:
     return given | {"WANDB_MODE": wandb_mode(None)}
 
 
-@contextmanager
-def _variables(changes: Mapping[str, str | None]) -> Iterator[None]:
-    """Set or unset environment variables, and put the caller's back afterwards."""
-
-    def assign(values: Mapping[str, str | None]) -> None:
-        for name, value in values.items():
-            os.environ.pop(name, None)
-            os.environ.update({} if value is None else {name: value})
-
-    before = {name: os.environ.get(name) for name in changes}
-    assign(changes)
-    try:
-        yield
-    finally:
-        assign(before)
-
-
 def as_one_of_many_runs() -> AbstractContextManager[None]:
     """Runs that start in here get ids and names of their own, even in a wandb agent's trial."""
-    return _variables(dict.fromkeys(_OF_ONE_RUN) | {"WANDB_MODE": wandb_mode(None)})
+    return environment(dict.fromkeys(_OF_ONE_RUN) | {"WANDB_MODE": wandb_mode(None)})
 
 
 class Tracker:
@@ -156,7 +140,7 @@ def track(settings: Mapping[str, Any], path: Path, run_id: str | None = None) ->
         if not _is_first_to_take_id(path):
             stack.enter_context(as_one_of_many_runs())
         if mode == "offline" and "WANDB_ERROR_REPORTING" not in os.environ:
-            stack.enter_context(_variables({"WANDB_ERROR_REPORTING": "false"}))
+            stack.enter_context(environment({"WANDB_ERROR_REPORTING": "false"}))
         import wandb
 
         if "WANDB_SERVICE" not in os.environ:

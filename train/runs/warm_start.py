@@ -15,6 +15,7 @@ from endless_hero.train.config import lay_over, make_config
 from endless_hero.train.config.parts import find_learner
 from endless_hero.train.config.sources import with_preset
 from endless_hero.train.folders.shipped import require_run
+from endless_hero.train.folders.trust import note_named
 from endless_hero.train.settings import TrainConfig
 
 _NETWORK = ("encoder", "model", "model_args", "width")
@@ -22,7 +23,7 @@ _NETWORK = ("encoder", "model", "model_args", "width")
 
 def new_config(asked: Mapping[str, Any]) -> TrainConfig:
     """For a new run. With `init_from`, the source's env and network replace the recipe's."""
-    asked = with_preset(asked)
+    note_named(asked := with_preset(asked))
     return make_config(lay_over(inherited_settings(asked), asked))
 
 

@@ -29,8 +29,8 @@ def run(finished, tmp_path):
 
 def test_a_run_folder_holds_its_config_versions_metrics_checkpoints_and_plot(run):
     record = run.record()
-    assert record["format"] == 2 and record["versions"]["torch"] == metadata.version("torch")
-    assert record["config"]["gamma"] == 0.3 and record["target"] == {"difficulty": "expert"}
+    assert record["format"] == 3 and record["versions"]["torch"] == metadata.version("torch")
+    assert record["config"]["width"] == 16 and record["target"] == {"difficulty": "expert"}
     assert [path.name for path in run.checkpoints()] == [
         "step-0000000000576.pt",
         "step-0000000000640.pt",
@@ -46,8 +46,8 @@ def test_a_run_folder_holds_its_config_versions_metrics_checkpoints_and_plot(run
 
 def test_more_steps_extend_a_run_but_its_settings_cannot_change(run):
     before = contents(run.path)
-    with pytest.raises(ValueError, match=r"trained with gamma=0\.3, not 0\.9"):
-        train(run_dir=run.path, resume=True, gamma=0.9)
+    with pytest.raises(ValueError, match="trained with width=16, not 32"):
+        train(run_dir=run.path, resume=True, width=32)
     assert contents(run.path) == before
     assert train(run_dir=run.path, resume=True, steps=768)["steps"] == run.config().steps == 768
 
@@ -128,7 +128,7 @@ def test_another_env_resumes_with_fresh_episodes(tmp_path):
 
 def test_a_run_stores_the_default_arguments_of_its_parts(run):
     config = run.record()["config"]
-    assert config["model_args"]["horizon"] == 5
+    assert config["model_args"].keys() == {"horizon"}
     assert config["curriculum_args"].items() >= {"window": 3, "patience": 256}.items()
 
 

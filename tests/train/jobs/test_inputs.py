@@ -46,8 +46,12 @@ def test_a_users_module_counts_with_what_it_imports_from_beside_it(tmp_path, mon
     (tmp_path / "my_policy.py").write_text("import numpy\n" + POLICY)
     (tmp_path / "my_lanes.py").write_text("STRUCK = [0] * 5")
     (tmp_path / "unrelated.py").write_text("")
-    (module,) = inputs_of({"player": "my_policy:Mine", "env": "popgym:popgym-RepeatFirstEasy-v0"})
-    assert [path.name for path in module.files()[1]] == ["my_lanes.py", "my_policy.py"]
-    before = module.digest()
+
+    def digest():
+        return inputs_of({"player": "my_policy:Mine"})[1]["my_policy:Mine"].digest
+
+    before = digest()
+    (tmp_path / "unrelated.py").write_text("EDITED = True")
+    assert digest() == before
     (tmp_path / "my_lanes.py").write_text("STRUCK = [1] * 5")
-    assert module.digest() != before and "my_policy" not in sys.modules
+    assert digest() != before and "my_policy" not in sys.modules

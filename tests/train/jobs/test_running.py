@@ -2,6 +2,7 @@
 
 import csv
 import json
+import multiprocessing
 from pathlib import Path
 
 import pytest
@@ -69,7 +70,7 @@ def test_a_trial_that_always_kills_its_worker_fails_alone(sweep_file, quick_work
 
 @pytest.mark.curves
 def test_trials_are_runs_in_one_wandb_group_with_their_config_and_metrics(sweep_file):
-    rest = "target.bpm = 100\n[axes]\ngif = [false, true]"
+    rest = "[axes]\ngif = [false, true]"
     result = sweep(sweep_file(rest=rest, wandb="offline"), "out", workers=0)
     runs = sorted(wandb_runs(Path("out")), key=lambda run: run.config["gif"])
     assert [run.config["gif"] for run in runs] == [False, True]
@@ -92,3 +93,22 @@ def test_what_a_worker_prints_stays_out_of_the_json(sweep_file, capfd):
 def test_a_folder_of_other_files_is_left_alone(sweep_file):
     with pytest.raises(ValueError, match="neither empty nor a sweep's"):
         sweep(sweep_file(base='[eval]\nplayer = "oracle"'), ".")
+
+
+def test_a_second_signal_ends_a_core_that_hangs_in_this_process(sweep_file, saboteurs):
+    path = sweep_file(rest=saboteurs("hang once"))
+    process = start_command("sweep", path, "--workers", "0", prepare=as_a_main_process)
+    while starts() != "a":
+        process.join(0.05)
+        assert process.is_alive()
+    for _ in range(60):  # the first asks for a checkpoint
+        process.terminate()
+        process.join(0.5)
+        if not process.is_alive():
+            break
+    process.kill()
+    assert process.exitcode == 143
+
+
+def as_a_main_process():
+    multiprocessing.process._parent_process = None

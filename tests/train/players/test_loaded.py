@@ -14,6 +14,7 @@ from endless_hero import Driver
 from endless_hero.train import evaluate, evaluation_seed, load_agent, train
 from endless_hero.train.algorithms import LEARNERS
 from endless_hero.train.algorithms.spaces import ActionCoder
+from endless_hero.train.config.layers import ruled_out
 from endless_hero.train.players.episodes import Seeds, play_episodes
 from endless_hero.train.players.player import Player
 
@@ -94,7 +95,8 @@ def test_it_plays_a_single_env_as_eval_does(run, expected):
     ids=lambda own: next(iter(own.values())),
 )
 def test_every_core_learner_and_game_loads_and_shows_its_outputs(settings, tmp_path):
-    train(run_dir=tmp_path, **TINY | {"action_bias": 0.0} | settings)
+    settings, unused = TINY | {"action_bias": 0.0} | settings, ruled_out(settings)
+    train(run_dir=tmp_path, **{name: own for name, own in settings.items() if name not in unused})
     agent = load_agent(tmp_path)
     assert play_alone(agent, evaluation_seed(7)) == [
         evaluate(tmp_path, episodes=1, seed=7)["means"]["return"]

@@ -62,7 +62,8 @@ def generalize(
     ]
     task = new_config(trials[0].settings).task
     metric = _metric(task)
-    plan, folder = Sweep(trials, metric, None), SweepFolder(directory or DEFAULT_DIR)
+    folder = SweepFolder(directory or DEFAULT_DIR)
+    plan = folder.continued(Sweep(trials, metric, None, (str(source or DEFAULT_PRESET),)))
     check_sweep(plan, ray is not None, allow_faulty_core)
     run_sweep(plan, "generalize", folder, workers, ray)
 
@@ -75,7 +76,7 @@ def generalize(
         if group.finished
     }
     failures = [
-        f"{own}: {error}" for own in trials if (error := folder.result(own.id).get("error"))
+        f"{own}: {error}" for own in plan.trials if (error := folder.result(own.id).get("error"))
     ]
     played = " or ".join(sorted({group.task for group in groups} - {""})) or task.env
     return report_looks(Folder(folder.path / "generalization"), curves, played, metric, failures)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,14 +22,14 @@ LONGEST_FOLDER_NAME = 60
 
 
 def run_suite(
-    model: str = "gru",
+    model: str | Callable[..., Any] = "gru",
     model_args: Mapping[str, Any] | None = None,
     *,
     tier: str = "quick",
     skills: Sequence[str] | None = None,
     seeds: Sequence[int] | None = None,
     obs_type: str = "vector",
-    curriculum: str | None = None,
+    curriculum: str | Callable[..., Any] | None = None,
     name: str | None = None,
     directory: str | Path | None = None,
     workers: int | None = None,
@@ -44,12 +44,15 @@ def run_suite(
     A core that fails `check_core` is marked. One that leaks needs `allow_faulty_core`.
     Workers are spawned, so a script must call this under `if __name__ == "__main__"`.
     """
+    if hasattr(model, "initial_state") and not isinstance(model, type):
+        raise UserError("each seed needs a new core, so give its class, not an object")
+    named = check_settings({"model": model, "curriculum": curriculum})
     entry = make_entry(
-        check("model", model, Text()),
+        check("model", named.get("model"), Text()),
         check("model_args", model_args or {}, Table()),
         check("tier", tier, Choice(tuple(protocol.TIERS))),
         check("obs_type", obs_type, OBS_TYPES),
-        curriculum,
+        named.get("curriculum"),
         name,
     )
     chosen = find_skills(skills)

@@ -47,6 +47,7 @@ class Group:
         count, unended = len(self.trials), len(self.trials) - len(self.finished) - self.failed
         marks = {
             "privileged": any(trial.get("privileged") for trial in self.trials),
+            "on its training songs": any(trial.get("seen") for trial in self.trials),
             "fails check_core": any(trial.get("core_fault") for trial in self.trials),
             "on its training songs": any(trial.get("seen") for trial in self.trials),
             f"{self.failed} of {count} failed": self.failed,
@@ -116,7 +117,8 @@ def task_of(trial: Result) -> Task:
         trial["task"] = result_of_run(run)["task"]
     played = trial["settings"] | trial.get("task", {})
     tables = (played.get(name, {}) for name in ("options", "env_args"))
-    return Task(played.get("env", "Hero-v0"), None, *tables)
+    # Without its module, which looking the id up would import.
+    return Task(played.get("env", "Hero-v0").rpartition(":")[2], None, *tables)
 
 
 def task_name(task: Task) -> str:

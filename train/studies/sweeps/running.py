@@ -26,10 +26,10 @@ def sweep(
     Workers are spawned, so a script must call this under `if __name__ == "__main__"`.
     """
     path = Path(source)
-    plan = read_sweep(path)
+    folder = SweepFolder(directory or Path("sweeps", path.stem))
+    plan = folder.continued(read_sweep(path))
     with blaming(path):
         check_sweep(plan, ray is not None, allow_faulty_core)
-    folder = SweepFolder(directory or Path("sweeps", path.stem))
     run_sweep(plan, path.stem, folder, workers, ray)
     return report(folder.path)
 

@@ -24,6 +24,7 @@ from endless_hero.train.config import (
     lay_over,
     read_source_beside,
 )
+from endless_hero.train.folders.named_paths import named_values
 from endless_hero.train.jobs.runner import MAX_TRIALS
 from endless_hero.train.jobs.trials import Trial, check_eval_settings
 from endless_hero.train.studies.sweeps.arms import ArmSets, crossed, read_arm_sets
@@ -51,6 +52,7 @@ class Sweep:
     trials: list[Trial]
     metric: str | None
     threshold: float | None
+    presets: tuple[str, ...] = ()  # that its trials are laid over
 
 
 def read_sweep(path: Path) -> Sweep:
@@ -72,7 +74,8 @@ def read_sweep(path: Path) -> Sweep:
             raise UserError(f"axes, arms and seeds make more than {MAX_TRIALS:,} trials, the limit")
         # A random search over lists can draw a point twice.
         unique = {(trial.id, *map(trial.point.get, sets)): trial for trial in trials}
-    return Sweep(list(unique.values()), plain.get("metric"), plain.get("threshold"))
+    presets = tuple(named_values(document, ["preset"]))
+    return Sweep(list(unique.values()), plain.get("metric"), plain.get("threshold"), presets)
 
 
 def _trials(document: Mapping[str, Any], sets: ArmSets, folder: Path) -> Iterator[Trial]:
