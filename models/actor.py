@@ -3,6 +3,7 @@
 A small network's step is mostly Python. Here its matrices are laid out once, and few calls remain.
 """
 
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -26,8 +27,8 @@ def frozen(agent: nn.Module) -> Iterator[None]:
     if not isinstance(agent, Agent) or agent.continuous or not suits_kernels(agent.value.weight):
         yield
         return
-    with torch.no_grad():
-        outer, agent.actor = agent.actor, Actor(agent)
+    actor = functools.cache(lambda: Actor(agent))  # built only if there is a step
+    outer, agent.actor = agent.actor, lambda inputs, state: actor()(inputs, state)
     try:
         yield
     finally:

@@ -25,13 +25,9 @@ class Gru(nn.Module):
         return gated_step(gru_step, self.rnn)
 
     def forward(self, inputs: Tensor, state: State, starts: Tensor) -> tuple[Tensor, State]:
-        (hidden,) = state
-        if suits_kernels(inputs, hidden):
-            outputs, _ = gated_scan(
-                (gru_step, gru_gradient), self.rnn, inputs, starts, hidden, hidden
-            )
-            return outputs, (outputs[-1],)
-        steps = []
+        if suits_kernels(inputs, *state):
+            return gated_scan((gru_step, gru_gradient), self.rnn, inputs, state, starts)
+        (hidden,), steps = state, []
         for step, keeps in zip(inputs, ~starts[..., None], strict=True):
             hidden = torch.gru_cell(step, hidden * keeps, *self.rnn.all_weights[0])
             steps.append(hidden)

@@ -26,8 +26,7 @@ class Lstm(nn.Module):
 
     def forward(self, inputs: Tensor, state: State, starts: Tensor) -> tuple[Tensor, State]:
         if suits_kernels(inputs, *state):
-            outputs, cell = gated_scan((lstm_step, lstm_gradient), self.rnn, inputs, starts, *state)
-            return outputs, (outputs[-1], cell)
+            return gated_scan((lstm_step, lstm_gradient), self.rnn, inputs, state, starts)
         steps = []
         for step, keeps in zip(inputs, ~starts[..., None], strict=True):
             state = torch.lstm_cell(

@@ -1,10 +1,10 @@
-"""All of a GRU's or an LSTM's step but its matrix products, in one pass, and its gradient.
+"""All of a GRU's or an LSTM's step but its matrix products, and its gradient.
 
-Both have a `state` of two parts. The first goes through the recurrent weights. The second is the
-`memory` that a gate keeps: the LSTM's cell, and for the GRU the first part again.
+Tables are time x game x gate x unit, or have no gates. `states` has one for each part of the state
+that a step begins with, which `keeps` has cleared where an episode starts.
 
-A step is given the inputs' share of each gate's sum. It finds the state's share in `gates`, and
-leaves there and in `squashed` what its gradient needs. Both shares are game x gate x unit.
+A step is `given` the inputs' share of each gate's sum. It finds the state's share in `gates`, and
+leaves there and in `squashed` what its gradient needs. Loops touch few arrays, so they vectorise.
 """
 
 from typing import Any
@@ -39,69 +39,78 @@ def tanh(x: Any) -> Any:
 
 
 @kernel
-def gru_step(given: Any, gates: Any, squashed: Any, memory: Any, state: Any) -> None:
-    for game in range(len(memory)):
-        own, sums = gates[game], given[game]
+def gru_step(tables: Any, time: int) -> None:
+    keeps, states, gates, squashed, given, output = tables
+    for game, keep in enumerate(keeps[time + 1]):
+        own, sums, candidates = gates[time, game], given[time, game], squashed[time, game]
+        before, after = states[0, time, game], states[0, time + 1, game]
         for gate in range(2):
-            for unit in range(memory.shape[1]):
+            for unit in range(len(after)):
                 own[gate, unit] = sigmoid(own[gate, unit] + sums[gate, unit])
-        for unit in range(memory.shape[1]):
-            squashed[game, unit] = tanh(sums[2, unit] + own[0, unit] * own[2, unit])
-        for unit in range(memory.shape[1]):
-            candidate = squashed[game, unit]
-            hidden = candidate + own[1, unit] * (memory[game, unit] - candidate)
-            state[0, game, unit] = state[1, game, unit] = hidden
+        for unit in range(len(after)):
+            candidates[unit] = tanh(sums[2, unit] + own[0, unit] * own[2, unit])
+        for unit in range(len(after)):
+            hidden = candidates[unit] + own[1, unit] * (before[unit] - candidates[unit])
+            output[time, game, unit], after[unit] = hidden, keep * hidden
 
 
 @kernel
-def gru_gradient(
-    by_given: Any, by_gates: Any, gates: Any, squashed: Any, memory: Any, by_state: Any
-) -> None:
-    for game in range(len(memory)):
-        own = gates[game]
-        for unit in range(memory.shape[1]):
-            reset, update, candidate = own[0, unit], own[1, unit], squashed[game, unit]
-            by_hidden = by_state[0, game, unit] + by_state[1, game, unit]
-            by_blend = by_hidden * (_ONE - update)
-            by_candidate = by_blend * (_ONE - candidate * candidate)
-            by_reset = by_candidate * own[2, unit] * reset * (_ONE - reset)
-            by_update = by_blend * update * (memory[game, unit] - candidate)
-            by_given[game, 0, unit] = by_gates[game, 0, unit] = by_reset
-            by_given[game, 1, unit] = by_gates[game, 1, unit] = by_update
-            by_given[game, 2, unit], by_gates[game, 2, unit] = by_candidate, by_candidate * reset
-            by_state[1, game, unit] = by_hidden * update
+def gru_gradient(tables: Any, time: int) -> None:
+    keeps, states, gates, squashed, by_given, by_gates, by_output, by_state = tables
+    for game, keep in enumerate(keeps[time + 1]):
+        own, by_own, by_sums = gates[time, game], by_gates[time, game], by_given[time, game]
+        before, candidates = states[0, time, game], squashed[time, game]
+        by_hidden, by_kept = by_state[0, game], by_state[1, game]
+        for unit in range(len(before)):
+            by_hidden[unit] = by_output[time, game, unit] + keep * (by_hidden[unit] + by_kept[unit])
+        for unit in range(len(before)):
+            by_kept[unit] = by_hidden[unit] * own[1, unit]
+        for unit in range(len(before)):
+            by_blend, candidate = by_hidden[unit] * (_ONE - own[1, unit]), candidates[unit]
+            by_sums[1, unit] = by_blend * own[1, unit] * (before[unit] - candidate)
+            by_sums[2, unit] = by_blend * (_ONE - candidate * candidate)
+        for unit in range(len(before)):
+            by_own[2, unit] = by_reset_share = by_sums[2, unit] * own[0, unit]
+            by_sums[0, unit] = by_reset_share * own[2, unit] * (_ONE - own[0, unit])
+        for gate in range(2):
+            for unit in range(len(before)):
+                by_own[gate, unit] = by_sums[gate, unit]
 
 
 @kernel
-def lstm_step(given: Any, gates: Any, squashed: Any, memory: Any, state: Any) -> None:
-    for game in range(len(memory)):
-        own, sums = gates[game], given[game]
+def lstm_step(tables: Any, time: int) -> None:
+    keeps, states, gates, squashed, given, output = tables
+    for game, keep in enumerate(keeps[time + 1]):
+        own, sums, shown = gates[time, game], given[time, game], squashed[time, game]
+        before, after = states[1, time, game], states[1, time + 1, game]
         for gate in 0, 1, 3:
-            for unit in range(memory.shape[1]):
+            for unit in range(len(after)):
                 own[gate, unit] = sigmoid(own[gate, unit] + sums[gate, unit])
-        for unit in range(memory.shape[1]):
+        for unit in range(len(after)):
             own[2, unit] = tanh(own[2, unit] + sums[2, unit])
-        for unit in range(memory.shape[1]):
-            cell = own[1, unit] * memory[game, unit] + own[0, unit] * own[2, unit]
-            squashed[game, unit] = shown = tanh(cell)
-            state[0, game, unit], state[1, game, unit] = own[3, unit] * shown, cell
+        for unit in range(len(after)):
+            cell = own[1, unit] * before[unit] + own[0, unit] * own[2, unit]
+            shown[unit], after[unit] = tanh(cell), keep * cell
+        for unit in range(len(after)):
+            hidden = own[3, unit] * shown[unit]
+            output[time, game, unit], states[0, time + 1, game, unit] = hidden, keep * hidden
 
 
 @kernel
-def lstm_gradient(
-    by_given: Any, by_gates: Any, gates: Any, squashed: Any, memory: Any, by_state: Any
-) -> None:
-    for game in range(len(memory)):
-        own, by_own = gates[game], by_gates[game]
-        for unit in range(memory.shape[1]):
-            write, forget, candidate, read = own[0, unit], own[1, unit], own[2, unit], own[3, unit]
-            by_hidden, shown = by_state[0, game, unit], squashed[game, unit]
-            by_cell = by_state[1, game, unit] + by_hidden * read * (_ONE - shown * shown)
-            by_own[0, unit] = by_cell * candidate * write * (_ONE - write)
-            by_own[1, unit] = by_cell * memory[game, unit] * forget * (_ONE - forget)
-            by_own[2, unit] = by_cell * write * (_ONE - candidate * candidate)
-            by_own[3, unit] = by_hidden * shown * read * (_ONE - read)
-            by_state[1, game, unit] = by_cell * forget
-        for gate in range(4):
-            for unit in range(memory.shape[1]):
-                by_given[game, gate, unit] = by_own[gate, unit]
+def lstm_gradient(tables: Any, time: int) -> None:
+    keeps, states, gates, squashed, _, by_gates, by_output, by_state = tables
+    for game, keep in enumerate(keeps[time + 1]):
+        own, by_own, shown = gates[time, game], by_gates[time, game], squashed[time, game]
+        before, by_hidden, by_cell = states[1, time, game], by_state[0, game], by_state[1, game]
+        for unit in range(len(before)):
+            by_hidden[unit] = (by_output[time, game, unit] + keep * by_hidden[unit]) * own[3, unit]
+        for unit in range(len(before)):
+            by_own[3, unit] = by_hidden[unit] * shown[unit] * (_ONE - own[3, unit])
+            by_cell[unit] = keep * by_cell[unit] + by_hidden[unit] * (_ONE - shown[unit] ** 2)
+        for unit in range(len(before)):
+            by_write, candidate = by_cell[unit] * own[0, unit], own[2, unit]
+            by_own[0, unit] = by_write * candidate * (_ONE - own[0, unit])
+            by_own[2, unit] = by_write * (_ONE - candidate * candidate)
+        for unit in range(len(before)):
+            by_cell[unit] = by_kept = by_cell[unit] * own[1, unit]
+            by_own[1, unit] = by_kept * before[unit] * (_ONE - own[1, unit])

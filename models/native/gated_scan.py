@@ -14,7 +14,7 @@ from torch.autograd.function import once_differentiable
 
 from endless_hero.models.core import State
 from endless_hero.models.native.compiled import array, empty
-from endless_hero.models.native.products import by_rows, fixed_linear, linear, multiply
+from endless_hero.models.native.products import fixed_linear, linear, multiplier, product
 
 Cell = tuple[Callable[..., None], Callable[..., None]]
 """A step and its gradient, from `cells`."""
@@ -23,13 +23,12 @@ Step = Callable[[np.ndarray, State, np.ndarray], tuple[np.ndarray, State]]
 
 
 def gated_scan(
-    cell: Cell, rnn: nn.RNNBase, inputs: Tensor, starts: Tensor, hidden: Tensor, memory: Tensor
-) -> tuple[Tensor, Tensor]:
-    """Every step's output, and the last step's memory."""
+    cell: Cell, rnn: nn.RNNBase, inputs: Tensor, state: State, starts: Tensor
+) -> tuple[Tensor, State]:
+    """A core's `forward`."""
     given = linear(inputs, rnn.weight_ih_l0, rnn.bias_ih_l0)
-    keeps = (~starts.numpy()[..., None]).astype(np.float32)
-    arguments = cell, keeps, given, hidden, memory, rnn.weight_hh_l0, rnn.bias_hh_l0
-    return _Scan.apply(*arguments) if torch.is_grad_enabled() else _forward(*arguments)[0]
+    outputs, *last = _Scan.apply(cell, starts, given, rnn.weight_hh_l0, rnn.bias_hh_l0, *state)
+    return outputs, tuple(last)
 
 
 def gated_step(step: Callable[..., None], rnn: nn.RNNBase) -> Step:
@@ -37,60 +36,53 @@ def gated_step(step: Callable[..., None], rnn: nn.RNNBase) -> Step:
     from_state = fixed_linear(rnn.weight_hh_l0, rnn.bias_hh_l0)
 
     def advance(inputs: np.ndarray, state: State, starts: np.ndarray) -> tuple[np.ndarray, State]:
-        keeps, (games, width) = (~starts[:, None]).astype(np.float32), inputs.shape
-        before = [part.numpy() * keeps for part in state]
-        sums = from_inputs(inputs), from_state(before[0])
-        after = np.empty((3, games, width), np.float32)
-        step(*(own.reshape(games, -1, width) for own in sums), after[2], before[-1], after[:2])
-        return after[0], tuple(map(torch.from_numpy, after[: len(state)]))
+        _, states, *_, outputs = _run(step, from_state, starts[None], from_inputs(inputs), state)
+        return outputs[0], tuple(map(torch.from_numpy, states[:, 1]))
 
     return advance
 
 
-def _forward(cell: Cell, keeps: np.ndarray, *tensors: Tensor) -> tuple[Any, Any]:
-    given, hidden, memory, weight, bias = map(array, tensors)
-    (steps, games, _), width = given.shape, weight.shape[1]
-    given, weight, bias = given.reshape(steps, games, -1, width), by_rows(weight.T), bias[None]
-    gates, tables = empty(*given.shape), empty(3, steps, games, width)
-    outputs, before, squashed = empty(steps, games, width), tables[:2], tables[2]
-    state = np.stack([hidden, memory])
-    for time in range(steps):
-        np.multiply(state, keeps[time], out=before[:, time])
-        multiply(before[0, time], weight, bias, out=gates[time].reshape(games, -1))
-        cell[0](given[time], gates[time], squashed[time], before[1, time], state)
-        outputs[time] = state[0]
-    return (torch.from_numpy(outputs), torch.from_numpy(state[1])), (gates, squashed, before)
+def _run(step: Any, from_state: Any, starts: np.ndarray, given: np.ndarray, state: State) -> Any:
+    """The tables of `cells`, filled in."""
+    (steps, games), width = starts.shape, state[0].shape[1]
+    keeps, given = np.ones((steps + 1, games), np.float32), given.reshape(steps, games, -1, width)
+    keeps[:-1] = ~starts
+    states = np.empty((len(state), steps + 1, games, width), np.float32)
+    for first, part in zip(states[:, 0], state, strict=True):
+        np.multiply(part.numpy(), keeps[0, :, None], out=first)
+    gates, squashed = empty(*given.shape), np.empty_like(states[0, 1:])
+    tables = keeps, states, gates, squashed, given, empty(steps, games, width)
+    for time, sums in enumerate(gates.reshape(steps, games, -1)):
+        from_state(states[0, time], sums)
+        step(tables, time)
+    return tables
 
 
 class _Scan(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, cell: Cell, keeps: np.ndarray, *tensors: Tensor) -> tuple[Tensor, Tensor]:
-        results, ctx.tables = _forward(cell, keeps, *tensors)
-        ctx.gradient, ctx.keeps = cell[1], keeps
-        ctx.save_for_backward(tensors[3])
-        return results
+    def forward(ctx: Any, cell: Cell, starts: Tensor, *tensors: Tensor) -> tuple[Tensor, ...]:
+        given, from_state = array(tensors[0]), fixed_linear(*tensors[1:3])
+        *tables, _, outputs = _run(cell[0], from_state, starts.numpy(), given, tensors[3:])
+        ctx.gradient, ctx.tables = cell[1], tables
+        ctx.save_for_backward(tensors[1])
+        return torch.from_numpy(outputs), *map(torch.tensor, tables[1][:, -1])
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, *output_grads: Tensor) -> tuple[Tensor | None, ...]:
-        by_outputs, by_memory, weight = map(array, (*output_grads, *ctx.saved_tensors))
-        gates, squashed, before = ctx.tables
-        steps, games, width = squashed.shape
-        by_given, by_gates = empty(2, *gates.shape)
-        by_state = np.stack([np.zeros_like(by_memory), by_memory], out=empty(2, games, width))
+        by_outputs, *by_last, weight = map(array, (*output_grads, *ctx.saved_tensors))
+        keeps, states, gates, _ = ctx.tables
+        (steps, games, width), is_lstm = by_outputs.shape, len(states) == 2
+        by_gates, by_state = empty(*gates.shape), empty(2, games, width)
+        by_given = by_gates if is_lstm else empty(*gates.shape)
+        by_state[0], by_state[1] = by_last[0], by_last[1] if is_lstm else 0
+        tables = *ctx.tables, by_given, by_gates, by_outputs, by_state
+        by_sums, to_state = by_gates.reshape(steps, games, -1), multiplier(weight)
         for time in reversed(range(steps)):
-            by_state[0] += by_outputs[time]
-            ctx.gradient(
-                by_given[time],
-                by_gates[time],
-                gates[time],
-                squashed[time],
-                before[1, time],
-                by_state,
-            )
-            multiply(by_gates[time].reshape(games, -1), weight, out=by_state[0])
-            by_state *= ctx.keeps[time]
-        by_sums = by_gates.reshape(steps * games, -1)
-        by_weight = multiply(by_sums.T, before[0].reshape(-1, width))
-        grads = by_given.reshape(steps, games, -1), *by_state, by_weight
-        return None, None, *map(torch.from_numpy, grads), torch.from_numpy(by_sums).sum(dim=0)
+            ctx.gradient(tables, time)
+            to_state(by_sums[time], by_state[0])
+        by_first = (by_state if is_lstm else by_state.sum(0, keepdims=True)) * keeps[0, :, None]
+        by_sums = by_sums.reshape(steps * games, -1)
+        by_weight = product(by_sums.T, states[0, :-1].reshape(-1, width))
+        grads = by_given.reshape(steps, games, -1), by_weight, by_sums.sum(axis=0), *by_first
+        return None, None, *map(torch.from_numpy, grads)

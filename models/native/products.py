@@ -22,21 +22,6 @@ _six_rows, _four_rows = product_tile(6), product_tile(4)
 
 
 @kernel
-def _multiply(out: Any, start: Any, left: Any, right: Any, depth: int, upper: bool) -> None:
-    for first in range(0, len(right), depth):
-        part = slice(first, first + depth)
-        matrices, row = (out, out if first else start, left[:, part], right[part]), 0
-        while row < len(out):
-            tall = len(out) - row > 8 or len(out) - row in (5, 6)
-            for column in range(upper * (row - row % COLUMNS), out.shape[1], COLUMNS):
-                if tall:
-                    _six_rows(matrices, row, column)
-                else:
-                    _four_rows(matrices, row, column)
-            row += 6 if tall else 4
-
-
-@kernel
 def _transpose(out: Any, matrix: Any, upper: bool) -> None:
     height, breadth = matrix.shape
     for column in range(0, breadth, SQUARE):
@@ -44,40 +29,55 @@ def _transpose(out: Any, matrix: Any, upper: bool) -> None:
             transpose_tile((out, matrix), min(row, height - SQUARE), min(column, breadth - SQUARE))
 
 
-def _is_small(right: Any) -> bool:
-    return len(right) >= SQUARE and right.shape[1] in _BREADTHS and torch.get_num_threads() == 1
+@kernel
+def _multiply(out: Any, start: Any, left: Any, right: Any, symmetric: bool) -> None:
+    depth = 512 if left.strides[1] == 4 else 32  # a transpose's rows crowd the cache
+    for first in range(0, len(right), depth):
+        part = slice(first, first + depth)
+        matrices, row = (out, out if first else start, left[:, part], right[part]), 0
+        while row < len(out):
+            tall = len(out) - row > 8 or len(out) - row in (5, 6)
+            for column in range(symmetric * (row - row % COLUMNS), out.shape[1], COLUMNS):
+                if tall:
+                    _six_rows(matrices, row, column)
+                else:
+                    _four_rows(matrices, row, column)
+            row += 6 if tall else 4
+    if symmetric:
+        _transpose(out, out, True)
 
 
-def by_rows(right: np.ndarray) -> np.ndarray:
-    """The same matrix, laid out as `multiply` likes its right side."""
-    if right.flags.c_contiguous or not _is_small(right):
-        return right
-    _transpose(out := empty(*right.shape), np.ascontiguousarray(right.T), False)
-    return out
+def multiplier(right: np.ndarray, start: np.ndarray = _ZEROS) -> Callable[..., np.ndarray]:
+    """What gives start + left @ right for any `left`. `start` is one row."""
+    depth, columns = right.shape
+    small = depth >= SQUARE and columns in _BREADTHS and torch.get_num_threads() == 1
+    if small and not right.flags.c_contiguous:
+        _transpose(by_rows := empty(depth, columns), np.ascontiguousarray(right.T), False)
+        right = by_rows
+
+    def times(left: np.ndarray, out: Any = None, symmetric: bool = False) -> np.ndarray:
+        if left.shape[1] != depth:
+            raise ValueError(f"matrices of {left.shape} and {right.shape} cannot be multiplied")
+        out = empty(len(left), columns) if out is None else out
+        if small:
+            _multiply(out, start, left, right, symmetric)
+        else:
+            matrices = map(
+                torch.from_numpy, (start[:, :1] if start is _ZEROS else start, left, right)
+            )
+            # MKL's rounding may depend on where a matrix begins, and numpy leaves that to chance.
+            aligned = (own.clone() if own.data_ptr() % 64 else own for own in matrices)
+            torch.addmm(*aligned, out=torch.from_numpy(out))
+        return out
+
+    return times
 
 
-def multiply(
-    left: np.ndarray,
-    right: np.ndarray,
-    start: np.ndarray | None = None,
-    out: np.ndarray | None = None,
-    symmetric: bool = False,
-) -> np.ndarray:
-    """start + left @ right, where `start` may be one row for all. It and `out` are contiguous."""
-    if left.shape[1] != len(right):
-        raise ValueError(f"matrices of {left.shape} and {right.shape} cannot be multiplied")
-    out = empty(len(left), right.shape[1]) if out is None else out
-    if _is_small(right):
-        depth = 512 if left.flags.c_contiguous else 32  # a transpose's rows crowd the cache
-        _multiply(out, _ZEROS if start is None else start, left, by_rows(right), depth, symmetric)
-        if symmetric:
-            _transpose(out, out, True)
-    else:
-        matrices = map(torch.from_numpy, (_ZEROS[0, :1] if start is None else start, left, right))
-        # MKL's rounding may depend on where a matrix begins, and numpy leaves that to chance.
-        aligned = (own.clone() if own.data_ptr() % 64 else own for own in matrices)
-        torch.addmm(*aligned, out=torch.from_numpy(out))
-    return out
+def fixed_linear(weight: Tensor, bias: Tensor | None) -> Callable[..., np.ndarray]:
+    """A layer for the rows of an array, for as long as its weights do not change."""
+    return multiplier(
+        array(weight).T, _ZEROS if bias is None else array(bias).reshape(1, len(weight))
+    )
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -89,22 +89,14 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 
 
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    rows = array(inputs).reshape(-1, inputs.shape[-1])
-    start = None if bias is None else array(bias).reshape(1, len(weight))
-    out = multiply(rows, array(weight).T, start)
+    out = fixed_linear(weight, bias)(array(inputs).reshape(-1, inputs.shape[-1]))
     return torch.from_numpy(out.reshape(*inputs.shape[:-1], len(weight)))
-
-
-def fixed_linear(weight: Tensor, bias: Tensor | None) -> Callable[[np.ndarray], np.ndarray]:
-    """A layer for rows of an array, whose weights will not change."""
-    right, start = by_rows(array(weight).T), None if bias is None else array(bias)[None]
-    return lambda rows: multiply(rows, right, start)
 
 
 def product(left: Any, right: Any, symmetric: bool = False) -> Any:
     """left @ right, of arrays or tensors. If it is known to be `symmetric`, half is mirrored."""
     if isinstance(left, np.ndarray):
-        return multiply(left, right, None, None, symmetric)
+        return multiplier(right)(left, None, symmetric)
     if torch.is_grad_enabled() or not suits_kernels(left, right):
         return left @ right
     return torch.from_numpy(product(left.numpy(), right.numpy(), symmetric))

@@ -94,12 +94,13 @@ class Collector:
         seen = np.empty((shape[0] + 1, shape[1], *coder.shape), coder.dtype)
         seen[0] = self._inputs.observations[0].cpu().numpy()
         finals: list[dict[int, np.ndarray]] = [{} for _ in range(config.rollout_steps)]
-        first_state, steps = self._state, []
+        first_state, steps, drawn = self._state, [], []
         self._rewards, self._endings = rewards, []
         for time in range(config.rollout_steps):
             choices, values, features, self._state = agent(self._inputs, self._state)
             actions = choices.sample()
-            steps.append((*self._inputs[1:], actions, choices.log_prob(actions), values, features))
+            steps.append((*self._inputs[1:], actions, values, features))
+            drawn.append((choices, actions))
             truths[time], known[time] = self._truth, self._truth_known
 
             observations, rewards[time], terminations[time], truncated, info = (
@@ -121,7 +122,8 @@ class Collector:
             coder.pack(observations, into=seen[time + 1])
             self._inputs = self._as_inputs(seen[time + 1], ends[time], actions[0], rewards[time])
 
-        *inputs, actions, log_probs, values, features = map(torch.cat, zip(*steps, strict=True))
+        *inputs, actions, values, features = map(torch.cat, zip(*steps, strict=True))
+        log_probs = torch.cat([choices.log_prob(chosen) for choices, chosen in drawn])
         all_values = torch.cat([values, agent(self._inputs, self._state).values]).cpu().numpy()
         scaled = rewards * config.reward_scale
         return Rollout(

@@ -12,6 +12,7 @@ from endless_hero.checks import UserError
 from endless_hero.curricula import EpisodeResult, Scheduler
 from endless_hero.curricula.mix import TaskMix
 from endless_hero.curricula.scheduler import Examiner
+from endless_hero.models.actor import frozen
 from endless_hero.train.algorithms.learner import Learner
 from endless_hero.train.algorithms.networks import AnyAgent, load_weights
 from endless_hero.train.figures import episode_figures, mean_figures, plain
@@ -105,7 +106,9 @@ class Trainer:
         if self.scheduler is None:
             return
         if isinstance(self.scheduler, Examiner):
-            self.scheduler.examine(self.step, Pupil(self.config, self.agent), self.share_done >= 1)
+            with frozen(self.agent):
+                pupil = Pupil(self.config, self.agent)
+                self.scheduler.examine(self.step, pupil, self.share_done >= 1)
             self.agent.train()
         for result in results:
             self.scheduler.record(result)
