@@ -140,12 +140,8 @@ TABLES = {
         for level in (2, 3, 4)
     ),
     "floors": floors_table(),
-    "suite_skills": table(*suite_tables.skills_table()),
     "suite_standard": suite_table(suite_tables.reach_table, "standard"),
     "suite_medians": suite_table(suite_tables.terminal_table, "standard"),
-    "suite_standings": suite_table(suite_tables.standings_table, "standard"),
-    "suite_cost": suite_table(suite_tables.cost_table, "standard"),
-    "suite_quick": suite_table(suite_tables.terminal_table, "quick"),
 }
 
 if __name__ == "__main__":
