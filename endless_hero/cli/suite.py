@@ -38,5 +38,5 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
     from endless_hero.train import run_suite
 
     given = {name: own for name, own in vars(args).items() if own is not None}
-    del given["command"], given["json"]
+    del given["command"], given["json"], given["trust"]
     return run_suite(directory=given.pop("dir", None), **given)

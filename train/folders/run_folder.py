@@ -91,6 +91,11 @@ class RunFolder(Folder):
         origin = self.record().get("origin") or {}
         return self.config(keys=()).ground_truth_weight > 0 or bool(origin.get("privileged"))
 
+    @property
+    def core_fault(self) -> str | None:
+        """Why its core failed `check_core` when the run ended."""
+        return self.summary().get("core_fault") if self.summary_path.exists() else None
+
     def summary(self) -> dict[str, Any]:
         keys = ("steps", "evaluation", "target", "privileged")
         summary = self.read_json(self.summary_path.name, SUMMARY_FORMAT, keys)

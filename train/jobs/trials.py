@@ -25,7 +25,7 @@ from endless_hero.train.games import Task, make_games, sample_final_info
 from endless_hero.train.players.evaluation import evaluate
 from endless_hero.train.players.player import Player
 from endless_hero.train.runs.tracking import as_one_of_many_runs, track, wandb_mode
-from endless_hero.train.settings import SETTINGS
+from endless_hero.train.settings import SETTINGS, TrainConfig
 
 _WANDB = ("wandb", "wandb_project", "wandb_group")
 EVAL_SETTINGS: dict[str, Kind] = {
@@ -81,6 +81,11 @@ class Trial:
         """The same trial, as it is to be run somewhere."""
         return dataclasses.replace(self, settings=self.settings | settings, name=self.id)
 
+    def config(self) -> TrainConfig:
+        from endless_hero.train.runs.warm_start import new_config
+
+        return new_config(self.settings) if self.asked is None else as_stored(self.settings)
+
     @property
     def device(self) -> str:
         if self.kind != "eval":
@@ -114,9 +119,9 @@ def check_trial(trial: Trial) -> Task:
 
     from endless_hero.train.hardware.ranks import Ranks
     from endless_hero.train.runs.assembling import open_trainer
-    from endless_hero.train.runs.warm_start import WarmStart, new_config
+    from endless_hero.train.runs.warm_start import WarmStart
 
-    config = new_config(settings) if trial.asked is None else as_stored(settings)
+    config = trial.on("cpu").config()
     with open_trainer(config, Ranks(), WarmStart.read(config)):
         return config.task
 
@@ -169,16 +174,18 @@ def result_of_run(run: RunFolder) -> dict[str, Any]:
         if f"{prefix}return" in row
     ]
     final = summary["evaluation"].get(summary["target"], {})
-    scored = _scored(final | {"privileged": summary["privileged"]}, curve)
-    return scored | {"core_fault": summary.get("core_fault")}
+    return _scored(final | {"privileged": summary["privileged"]}, curve, run)
 
 
-def _scored(evaluation: Mapping[str, Any], curve: list[dict[str, float]]) -> dict[str, Any]:
+def _scored(
+    evaluation: Mapping[str, Any], curve: list[dict[str, float]], run: RunFolder | None
+) -> dict[str, Any]:
     return {
         "figures": evaluation.get("means", {}),
         "task": {key: evaluation[key] for key in ("env", "options") if key in evaluation},
         "curve": curve,
         "privileged": evaluation["privileged"],
+        "core_fault": run and run.core_fault,
         "seen": evaluation.get("seen", False),
     }
 
@@ -188,4 +195,4 @@ def _evaluate(trial: Trial, path: Path) -> dict[str, Any]:
         result = evaluate(**{name: value for name, value in settings.items() if name not in _WANDB})
         means = meaningful_means(result)
         tracker.log({"step": 0} | {f"eval/target/{key}": own for key, own in means.items()})
-    return _scored(result, [])
+    return _scored(result, [], Player(settings["player"]).run)

@@ -22,8 +22,6 @@ def check_trials(
                 choose_device(trial.device)
             if trial.kind != "eval" and core not in faults:
                 from endless_hero.train.runs.core_warning import warn_of_a_faulty_core
-                from endless_hero.train.runs.warm_start import new_config
 
-                config = new_config(trial.settings)
-                faults[core] = warn_of_a_faulty_core(config, not allow_faulty_core)
+                faults[core] = warn_of_a_faulty_core(trial.config(), not allow_faulty_core)
     return task, faults.get(core)

@@ -106,7 +106,8 @@ def generalize_runs(
         scores = score_variations(player, task, EVERY_LOOK, episodes, config.seed, DEFAULT_CAP)
         alike = repr((dataclasses.replace(config, seed=0), steps))
         label = f"{player.name} on {task_name(task)}" if len(played) > 1 else player.name
-        name = names.setdefault(alike, f"{label} (privileged)" if player.privileged else label)
+        marks = {" (privileged)": player.privileged, " (fails check_core)": player.run.core_fault}
+        name = names.setdefault(alike, label + "".join(own for own in marks if marks[own]))
         by_look = {look: figures[metric] for look, figures in scores.items()}
         curves.setdefault(name, []).append({steps: by_look})
     return report_looks(folder, curves, " or ".join(played), metric, [])

@@ -167,6 +167,10 @@ def test_a_leaking_core_is_refused_unless_the_user_insists(sweep_file, no_pictur
     assert main([*command, "--allow-faulty-core"]) == 0
     report("out/trials", out="of-runs")
     assert all("fails check_core" in text for text in every_form() + every_form("of-runs"))
+    runs = json.dumps([str(run) for run in Path("out/trials").iterdir()])
+    path = sweep_file(base="[eval]\nepisodes = 1", rest=f"[axes]\nplayer = {runs}")
+    assert main(["sweep", str(path), "--trust", "toys:Unforgetting", "--workers", "0"]) == 0
+    assert all("fails check_core" in text for text in every_form("sweeps/my/report"))
 
 
 def test_the_oracle_is_marked_as_privileged(sweep_file, no_pictures):
