@@ -1,97 +1,75 @@
-"""Train each published job on several seeds, as a user would type it, and score it afresh.
+"""Train the published jobs on several seeds, and store their closing tables in results/.
 
-The time is the processor's, for the whole call of `train`, its evaluations included. The score is
-on 100 episodes of the target that neither training nor those evaluations have seen. In an
-endless game it is `progress`, and a preset that climbs the difficulties is scored at each. The
-records have fewer episodes, with a cap that lets each reach its aim.
+Run the same command again to resume, and `make docs` to put the results in docs/results.md.
+To measure a job afresh, delete its files in results/ and its folders in --runs.
 """
 
 import argparse
 import json
-import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
-from endless_hero.models import CORES
-from endless_hero.options import DIFFICULTIES
-from endless_hero.train import evaluate, train
+from endless_hero import ENV_IDS
+from endless_hero.train import train
+from endless_hero.train.folders.run_folder import RunFolder
 
-BLIND = {"source": "memory", "env": "BlindHero-v0"}
-PRESETS = (
-    "main",
-    "endless",
-    "endless-gru",
-    "endless-transformer",
-    "blind-gru",
-    "blind-lstm",
-    "blind-transformer",
-    "blind-pixels",
-    "paper-ppo",
-    "far-echo",
-    "far-blind",
-    "far-mystery",
-    "far-looks",
-)
+RESULTS = Path(__file__).with_name("results")
+ENDLESS_IDS = {own["mode"]: env for env, own in ENV_IDS.items() if env.startswith("Endless")}
+TABLE_CORES, TABLE_STEPS = ("gru", "transformer", "mlp"), 1_000_000
+ENDLESS = {"source": "endless"}
+PRESETS = "main", "blind-gru", "blind-transformer", "endless", "endless-transformer"
 JOBS: dict[str, dict[str, Any]] = {
+    **{name: {"source": name} for name in (*PRESETS, "far-echo", "far-blind")},
+    "endless-pqn": ENDLESS | {"algo": "pqn"},
+    "endless-quarter": ENDLESS | {"steps": 2_000_000},
     **{
-        f"{difficulty}-{core}": BLIND | {"model": core, "options": {"difficulty": difficulty}}
-        for difficulty in ("easy", "expert")
-        for core in CORES
+        f"endless-{mode}": ENDLESS | {"env": ENDLESS_IDS[mode]}
+        for mode in ("spotlight", "echo", "encore")
     },
     **{
-        f"{difficulty}-1000": BLIND
-        | {"model": "filter", "options": {"difficulty": difficulty, "hidden_steps": 1_000}}
-        for difficulty in ("easy", "expert")
+        f"table-{mode}-{core}": ENDLESS | {"env": env, "model": core, "steps": TABLE_STEPS}
+        for mode, env in ENDLESS_IDS.items()
+        for core in TABLE_CORES
     },
-    "pixels": {"source": "blind-pixels-expert"},
-    "popgym": {"source": "repeat-previous"},
-    "echo": {"source": "memory", "env": "EchoHero-v0"},
-    "mystery": {"source": "memory", "env": "MysteryHero-v0"},
-    "spotlight": {"source": "memory", "env": "SpotlightHero-v0"},
-    **{name: {"source": name} for name in PRESETS},
-}
-CLIMBERS = "main", "endless", "endless-gru", "endless-transformer"
-SCORING_SEED = 1_000_000
-LONG_SCORING: dict[str, dict[str, Any]] = {
-    "far-echo": {"episodes": 4, "cap": 50_000},
-    "far-blind": {"episodes": 16},
-    "far-mystery": {"episodes": 16},
 }
 
 
-def measure(job: str, seed: int) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:
-        began = time.process_time()
-        summary = train(**JOBS[job], run_dir=folder, seed=seed, wandb="disabled", device="cpu")
-        seconds = time.process_time() - began
-        tasks = [{"difficulty": name} for name in DIFFICULTIES] if job in CLIMBERS else [{}]
-        scoring = LONG_SCORING.get(job, {}) | {"seed": SCORING_SEED + seed}
-        results = [evaluate(folder, options=own, **scoring) for own in tasks]
-    is_endless = results[0]["env"].startswith("Endless")
-    name = "progress" if is_endless else "precision" if "paper" in job else "accuracy"
-    scores = [round(own["means"].get(name, own["means"]["return"]), 4) for own in results]
-    score = scores if job in CLIMBERS else scores[0]
-    figures = {"score": score, "seconds": round(seconds, 1), "steps": summary["steps"]}
-    figures |= {"capped": sum(own["capped"] for own in results)}
-    return {"job": job, "seed": seed, **figures, "collapse": summary["collapse"]}
+def measure(job: str, seed: int, folder: Path) -> dict[str, Any]:
+    began = time.process_time()
+    unattended = {"wandb": "disabled", "device": "cpu", "gif": False, "auto_resume": True}
+    summary = train(**JOBS[job], run_dir=folder, seed=seed, **unattended)
+    seconds = round(time.process_time() - began)
+    figure = "progress" if RunFolder(folder).config().env.startswith("Endless") else "accuracy"
+    table = summary["evaluation"]
+    return {
+        "job": job,
+        "seed": seed,
+        "steps": summary["steps"],
+        "seconds": seconds,
+        "figure": figure,
+        "scores": {task: round(own["means"][figure], 4) for task, own in table.items()},
+        "capped": {task: own["capped"] for task, own in table.items() if own["capped"]},
+    }
+
+
+def stored(job: str) -> list[dict[str, Any]]:
+    paths = sorted(RESULTS.glob(f"{job}.*.json"))
+    return [json.loads(path.read_text(encoding="utf-8")) for path in paths]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="+", choices=JOBS, metavar="JOB", help=", ".join(JOBS))
-    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103, 104, 105])
-    parser.add_argument("--out", type=Path, help="Add results to this file; skip those it has.")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103])
+    parser.add_argument("--runs", type=Path, default=Path("build/learning"), help="Their folders.")
     args = parser.parse_args()
-    lines = args.out.read_text().splitlines() if args.out and args.out.exists() else []
-    done = {(result["job"], result["seed"]) for result in map(json.loads, lines)}
-    for job in args.jobs:
-        for seed in args.seeds:
-            if (job, seed) not in done:
-                print(line := json.dumps(measure(job, seed)), flush=True)
-                if args.out:
-                    with args.out.open("a") as file:
-                        print(line, file=file)
+    for seed in args.seeds:
+        for job in args.jobs:
+            if not (path := RESULTS / f"{job}.{seed}.json").exists():
+                result = json.dumps(measure(job, seed, args.runs / f"{job}-{seed}"))
+                path.write_text(f"{result}\n", encoding="utf-8")
+                print(result, flush=True)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ import popgym  # noqa: F401 (registers its ids)
 
 from endless_hero.train.config import make_config
 from endless_hero.train.hardware.ranks import Ranks
-from endless_hero.train.runs.trainer import Trainer
+from endless_hero.train.runs.assembling import make_trainer
+from endless_hero.train.runs.interim import InterimEvaluation
 
 SHORT = {"num_envs": 4, "rollout_steps": 16, "epochs": 1, "interim_episodes": 1, "device": "cpu"}
 
@@ -15,9 +16,9 @@ SHORT = {"num_envs": 4, "rollout_steps": 16, "epochs": 1, "interim_episodes": 1,
 def main() -> None:
     ids = [name for name in gym.registry if name.startswith("popgym-")]
     for env in (*ids, "minigrid:MiniGrid-MemoryS7-v0"):
-        trainer = Trainer(make_config({"env": env, **SHORT}), Ranks())
+        trainer = make_trainer(make_config({"env": env, **SHORT}), Ranks())
         loss = trainer.iterate()["learner/value_loss"]
-        score = trainer.evaluate()["eval/target/return"]
+        score = InterimEvaluation(trainer).figures()["eval/target/return"]
         trainer.games.envs.close()
         if not math.isfinite(loss + score):
             raise SystemExit(f"{env} gave a loss of {loss} and a return of {score}")

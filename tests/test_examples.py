@@ -79,7 +79,7 @@ def test_the_sweep_file(capsys):
         assert (row["iqm"] > 0.999) == (memory >= delay)
 
 
-@pytest.mark.parametrize("name", ["my_core.py", "my_curriculum.py"])
+@pytest.mark.parametrize("name", ["my_core.py", "my_curriculum.py", "my_learner.py"])
 def test_a_plugin_trains_by_the_command_in_its_docstring(name, monkeypatch, capsys):
     monkeypatch.syspath_prepend(EXAMPLES)
     command = runpy.run_path(str(EXAMPLES / name))["__doc__"].partition("endless-hero")[2]

@@ -15,14 +15,8 @@ from endless_hero.looks import CHANGES, LEVELS
 from endless_hero.models import CORES
 from endless_hero.options import DIFFICULTIES, IMPLIED, OPTIONS
 from endless_hero.suite import reference
-from endless_hero.train.algorithms import LEARNERS
 from endless_hero.train.algorithms.dqn import DqnArgs
 from endless_hero.train.config import with_names
-from endless_hero.train.config.defaults import (
-    DUEL_DEFAULTS,
-    FOREIGN_DEFAULTS,
-    PAPER_DEFAULTS,
-)
 from endless_hero.train.config.parts import agents
 from endless_hero.train.folders.shipped import ShippedAgent
 from endless_hero.train.reports.tables import markdown_table
@@ -103,18 +97,6 @@ TABLES = {
     "agents": agents_table(),
     "options": settings_table(OPTIONS),
     "settings": settings_table(SETTINGS),
-    "defaults": table(
-        ("for", "defaults"),
-        (
-            (name, ", ".join(f"`{key}` {value}" for key, value in own.items()))
-            for name, own in {
-                "an env that is not ours": FOREIGN_DEFAULTS,
-                "`GymHero-v0`": PAPER_DEFAULTS,
-                "a duel": DUEL_DEFAULTS,
-                **{f"`{name}`": own.defaults for name, own in LEARNERS.items() if own.defaults},
-            }.items()
-        ),
-    ),
     "cores": table(
         ("`model`", "`model_args`", "memory"),
         ((f"`{name}`", core_arguments(own), first_paragraph(own)) for name, own in CORES.items()),

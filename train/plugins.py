@@ -83,8 +83,12 @@ def build(what: str, name: str, built_in: Mapping[str, Any], /, *args: Any, **kw
     try:
         signature.bind(*args, **kwargs)
     except TypeError as error:
-        takes = ", ".join(list(signature.parameters)[len(args) :]) or "no arguments"
-        raise UserError(f"cannot build the {what} {name}: {error}; it takes {takes}") from None
+        names = list(signature.parameters)[len(args) :]
+        hint = next((suggest(key, names) for key in kwargs if key not in names), "")
+        takes = ", ".join(names) or "no arguments"
+        raise UserError(
+            f"cannot build the {what} {name}: {error}{hint}; it takes {takes}"
+        ) from None
     return factory(*args, **kwargs)
 
 

@@ -35,8 +35,6 @@ SMALL = {
     "width": 16,
     "num_envs": 4,
     "rollout_steps": 16,
-    "minibatches": 2,
-    "epochs": 1,
     "steps": 640,
     "options": {"song_rows": 2},
     "curriculum_args": {"window": 3, "promote_at": 0.0, "demote_at": -1.0},
@@ -50,6 +48,10 @@ SMALL = {
 
 def trainer(**settings):
     return make_trainer(make_config(check_settings({"device": "cpu", **settings})), Ranks())
+
+
+def next_batch(trainer):
+    return trainer.learner.make_batch(trainer.collector.collect(trainer.step))
 
 
 class Counter(gym.Env):

@@ -48,7 +48,7 @@ PAPER = {
 }
 ENDLESS = {
     "steps": 8_000_000,
-    "interim_steps": 250_000,
+    "interim_steps": None,
     "interim_episodes": 8,
     "width": 128,
     "rollout_steps": 32,
@@ -63,7 +63,7 @@ ENDLESS = {
 }
 ENDLESS_CORES: dict[str, dict[str, Any]] = {
     "gru": {"model_args": {"horizon": 16}},
-    "transformer": {"width": 64},
+    "transformer": {"width": 64, "steps": 2_000_000},
 }
 ENDLESS_KEEPS = ("gamma", "last_action", "last_reward")  # of a mode's own settings
 ENDLESS_REACH = 64
@@ -126,7 +126,7 @@ def _for_our_game(task: Task, model: str, asked: Mapping[str, Any]) -> dict[str,
     if is_duel_id(task.env):  # which has rewards of its own, and no way to fail
         return settings | {"steps": DUEL_STEPS}
     eased = _training_options(game, mode, reach, by_exams)
-    settings["training_options"] = {name: eased[name] for name in eased if name not in named}
+    settings["training_options"] = {name: eased[name] for name in eased if name not in task.named}
     if game.endless:
         inputs = {name: value for name, value in mode.settings.items() if name in ENDLESS_KEEPS}
         return settings | ENDLESS | inputs | ENDLESS_CORES.get(model.lower(), {})

@@ -66,7 +66,11 @@ def used_settings(config: TrainConfig) -> dict[str, Any]:
     """All that the run uses, as a file holds it. They give the same config again."""
     settings = dataclasses.asdict(config)
     unused = ruled_out(settings)
-    used = {name: value for name, value in settings.items() if name not in unused}
+    used = {
+        name: dict(sorted(value.items())) if isinstance(value, dict) else value
+        for name, value in settings.items()
+        if name not in unused
+    }
     return CONFIG_FORMAT.stamp(_without_unset(used))
 
 

@@ -1,4 +1,4 @@
-"""The recipe's choice of a difficulty, of a curriculum, and of the tasks that lead to the target."""
+"""The recipe's choice of a difficulty, a curriculum, and the tasks that lead to the target."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -58,7 +58,8 @@ def teaching(task: Task, asked: Mapping[str, Any]) -> tuple[Settings, Settings]:
         plugins.find("curriculum", curriculum, curricula())
         options = {}
     elif given and given != tasks:  # the last of the user's own tasks then names the game
-        options, tasks, named = {}, {}, named | _last_task(given) | target
+        options, tasks, ending = {}, {}, named | _last_task(given) | target
+        named = ending if is_playable(ending) else named  # it may rely on training_options
     elif len(tasks.get("stages", "..")) < 2 or tasks.get("ranges") == {}:
         raise UserError(
             f"the curriculum {curriculum} knows no easier game than this one: "
@@ -88,13 +89,15 @@ def _stages(named: Settings) -> list[Settings]:
 
 
 def _ranges(fixed: Settings, named: Settings) -> Settings:
-    """From easy to the target, in the options that the difficulty sets."""
+    """From easy to the target in what the difficulty sets, and from the first rung in the rest."""
     first, last = hardest_game(fixed | {"difficulty": "easy"}), hardest_game(named)
-    ends = {name: [getattr(game, name) for game in (first, last)] for name in IMPLIED}
-    ends |= {
-        name: [start, getattr(last, name)] for name, start in plan_route(named).rungs[0].items()
+    easy = {name: getattr(first, name) for name in IMPLIED}
+    starts = plan_route(named).rungs[0] | {
+        name: start
+        for name, start in easy.items()
+        if start != getattr(last, name) and not isinstance(start, str)
     }
-    return {name: bounds for name, bounds in ends.items() if bounds[0] != bounds[1]}
+    return {name: [start, getattr(last, name)] for name, start in starts.items()}
 
 
 def _last_task(given: Settings) -> Settings:

@@ -1,6 +1,6 @@
 import pytest
 import torch
-from toys import SMALL, trainer
+from toys import SMALL, next_batch, trainer
 
 from endless_hero.checks import UserError
 from endless_hero.train.algorithms.augmentation import augment
@@ -24,7 +24,7 @@ def test_a_games_pictures_change_alike_and_the_originals_stay(channels):
 def test_the_loss_teaches_each_encoder_to_act_alike_on_changed_pictures(encoder):
     learner = trainer(**PICTURES, encoder=encoder)
     learner.agent.policy.layer.weight.data *= 100
-    rollout, _ = learner.collector.collect(0)
+    rollout = next_batch(learner)
     divergence = learner.learner.loss(rollout)[1]["augmentation_loss"]
     gradients = torch.autograd.grad(divergence, list(learner.agent.encoder.parameters()))
     assert divergence > 0.01 and all(own.any() for own in gradients)

@@ -28,7 +28,7 @@ def filled(steps, size=16):
 def with_values(online, target, **args):
     """A learner on two actions, whose networks give these outputs whatever they see."""
     learner = trainer(env="Counter-v0", algo="dqn", algo_args={"huber": False, **args}).learner
-    for network, outputs in (learner.network, online), (learner.target, target):
+    for network, outputs in (learner.agent, online), (learner.target, target):
         network.by_action.weight.data.zero_()
         network.by_action.bias.data = torch.tensor(outputs).flatten()
     return learner
@@ -50,7 +50,7 @@ def test_double_lets_the_learner_choose_and_the_target_judge(double, goal):
 def test_dueling_adds_the_value_to_centred_advantages():
     values = combine_streams(torch.tensor([[[10.0]]]), torch.tensor([[[1.0], [2.0], [6.0]]]))
     assert values.flatten().tolist() == [8, 9, 13]
-    network = with_values([1.0, 5.0], [0.0, 0.0], dueling=True).network
+    network = with_values([1.0, 5.0], [0.0, 0.0], dueling=True).agent
     network.by_state.weight.data.zero_()
     network.by_state.bias.data.fill_(10)
     assert network.outputs(torch.zeros(1, 1)).flatten().tolist() == [8, 12]
@@ -165,12 +165,15 @@ def test_a_budget_of_episodes_ends_the_run_and_times_its_tests(tmp_path):
     ("settings", "message"),
     [
         ({"algo": "dqn", "model": "gru"}, "model must be mlp"),
-        ({"algo": "dqn", "last_action": True}, "dqn cannot use last_action"),
+        (
+            {"algo": "dqn", "last_action": True},
+            "last_action would have no effect: dqn does not use it",
+        ),
         ({"algo": "dqn", "algo_args": {"prioritized": True}}, "did you mean 'prioritised'"),
         ({"algo": "dqn", "algo_args": {"replay_size": 10**7}}, "the limit is 8 GiB"),
         ({"algo": "dqn", "algo_args": {"replay_size": 8}}, "at least 4 for each"),
         ({"algo": "rainbow", "algo_args": {"lowest_return": 9}}, "must be below highest_return"),
-        ({"algo_args": {"double": True}}, "ppo takes no algo_args, so not double"),
+        ({"algo_args": {"double": True}}, "'double'; it takes no arguments"),
     ],
 )
 def test_mistakes_are_named(settings, message):

@@ -26,6 +26,11 @@ def test_a_run_that_cannot_fit_is_refused_by_its_largest_part(settings, largest)
 
 
 def test_a_run_that_is_measured_and_fits_trains_as_it_would_have(monkeypatch):
-    unmeasured = trainer(**SMALL).iterate()
+    def first_row():
+        return {
+            key: value for key, value in trainer(**SMALL).iterate().items() if "time/" not in key
+        }
+
+    unmeasured = first_row()
     monkeypatch.setattr(footprint, "_SMALL", 0)
-    assert trainer(**SMALL).iterate() == unmeasured
+    assert first_row() == unmeasured

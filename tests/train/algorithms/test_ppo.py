@@ -2,7 +2,7 @@ import dataclasses
 
 import pytest
 import torch
-from toys import CORES, SMALL, trainer
+from toys import CORES, SMALL, next_batch, trainer
 
 from endless_hero.train.errors import TrainingFailed
 
@@ -32,7 +32,7 @@ def test_kl_and_entropy_are_means_over_the_real_steps_alone(core):
     learner = trainer(
         **SMALL | {"options": {"max_steps": [2, 3, 11]}}, model=model, model_args=args
     )
-    rollout, _ = learner.collector.collect(0)
+    rollout = next_batch(learner)
     learner.agent.policy.layer.weight.data *= 100
     state, entropies, log_ratios = rollout.first_state, [], []
     for time in range(16):
@@ -49,7 +49,7 @@ def test_kl_and_entropy_are_means_over_the_real_steps_alone(core):
 
 def test_the_policy_loss_clips_only_what_would_gain():
     learner = trainer(**SMALL, advantage_floor=0.0)
-    rollout, _ = learner.collector.collect(0)
+    rollout = next_batch(learner)
     # Every action is now twice as likely. Half are worth 1, and are clipped to 1.2; half are -1.
     advantages = torch.tensor([1.0, -1, 1, -1]).expand(16, 4)
     batch = dataclasses.replace(
@@ -64,7 +64,7 @@ def test_the_ground_truth_loss_skips_steps_where_it_cannot_be_known():
     learner = trainer(
         **SMALL | {"rollout_steps": 64}, env="MysteryHero-v0", ground_truth_weight=1.0
     )
-    rollout, _ = learner.collector.collect(0)
+    rollout = next_batch(learner)
     assert (
         not rollout.truths_known[23].any()
         and rollout.truths[23].sum() == 4

@@ -3,8 +3,8 @@ from toys import SMALL, trainer
 
 from endless_hero.train import train
 from endless_hero.train.config import PRESETS, lay_over, make_config, read_source
-from endless_hero.train.runs.starting import default_source
 
+LEVELS = {"curriculum_args": {"stages": [{"difficulty": "easy"}, {"difficulty": "expert"}]}}
 TEXT = 'model = "lstm"  # café\n\n[options]\nsong_rows = [4, 8]\n'
 
 
@@ -50,6 +50,7 @@ def test_tables_merge_but_arguments_do_not_outlive_their_model():
     assert lay_over(base, {"model_args": {"heads": 2}})["model_args"] == {"window": 8, "heads": 2}
     assert lay_over(base, {"model": "gru", "options": {"bpm": 90}}) == {
         "model": "gru",
+        "model_args": {},
         "options": {"lanes": 2, "bpm": 90},
     }
 
@@ -62,11 +63,8 @@ def test_other_envs_get_no_ladder_and_a_long_horizon():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"options": {"difficulty": "hard"}}, "difficulty is fixed, but the curriculum varies it"),
-        (
-            {"options": {"lanes": 3}},
-            "lanes is fixed, but the curriculum varies it through difficulty",
-        ),
+        (LEVELS | {"options": {"difficulty": "hard"}}, "difficulty is fixed at hard, but the"),
+        (LEVELS | {"options": {"lanes": 3}}, "lanes is fixed at 3, but .* through difficulty"),
         ({"options": {"lane": 3}}, "unknown option 'lane'"),
         ({"curriculum_args": {"stages": [{}, {"bpm": 9_000}]}}, "bpm must be"),
         ({"curriculum_args": {"windw": 3}}, "unexpected keyword argument 'windw'"),
@@ -86,10 +84,3 @@ def test_bad_settings_are_refused_and_leave_nothing_behind(settings, message, tm
     with pytest.raises(ValueError, match=message):
         train(run_dir=tmp_path / "run", **SMALL | settings)
     assert not list(tmp_path.iterdir())
-
-
-def test_only_a_new_run_that_names_no_job_is_the_main_job(tmp_path):
-    assert default_source({"seed": 1, "steps": 9, "model": None}, tmp_path) == "main"
-    assert default_source({"learning_rate": 3e-3}, None) is None
-    (tmp_path / "run.json").touch()
-    assert default_source({}, tmp_path) is None

@@ -1,20 +1,75 @@
+"""The recipe gives every setting, a file goes over that, and flags go over that."""
+
 import dataclasses
 
 import pytest
 from toys import trainer
 
+from endless_hero.cli import main
 from endless_hero.envs.registry import DUEL_IDS, ENV_IDS
 from endless_hero.models import CORES
 from endless_hero.train import train
-from endless_hero.train.config import check_settings, lay_over, make_config, read_source, recipes
+from endless_hero.train.config import PRESETS, make_config, modes, read_source
+from endless_hero.train.config.resolving import used_settings
+from endless_hero.train.config.sources import read_layers
 from endless_hero.train.folders.run_folder import RunFolder
 
 BLIND = {"env": "BlindHero-v0"}
 TINY = {"num_envs": 2, "rollout_steps": 2, "width": 8}
 
 
-def asked(**settings):
-    return lay_over(read_source("memory"), check_settings(settings))
+def config_of(source=None, **settings):
+    return make_config(read_layers(source, settings))
+
+
+def printed(capsys, *words):
+    assert main(["train", *map(str, words), "--print-config"]) == 0
+    return capsys.readouterr().out
+
+
+def test_the_default_core_by_name_is_the_same_run_and_printing_trains_nothing(
+    capsys, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    assert printed(capsys) == printed(capsys, "--model", "gru") == printed(capsys, "main")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "base",
+    [{}, BLIND, {"recipe": "endless"}, {"algo": "dqn"}, {"algo": "pqn"}, {"env": "CartPole-v1"}],
+    ids=str,
+)
+def test_naming_any_default_changes_nothing(base):
+    config = config_of(**base)
+    for name, value in used_settings(config).items():
+        if name != "format":
+            assert config_of(**{name: value} | base) == config, name
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_presets_printed_config_gives_the_same_config_again(preset, capsys, tmp_path):
+    (tmp_path / "whole.toml").write_text(text := printed(capsys, preset))
+    assert config_of(tmp_path / "whole.toml") == config_of(preset)
+    assert printed(capsys, tmp_path / "whole.toml") == text
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"algo": "dqn", "clip": 0.1}, "clip would have no effect: dqn does not use it"),
+        ({"algo": "a2c", "epochs": 3}, "epochs would have no effect"),
+        ({"algo": "pqn", "entropy_weight": 0.1}, "entropy_weight would have no effect"),
+        ({"obs_type": "vector", "encoder": "deep"}, "it is for pictures"),
+        ({"gae_lambda": 0.5}, "gamma is 0"),
+        ({"stop_at": 1, "interim_episodes": 0}, "stop_at would have no effect"),
+        ({"stop_figure": "success"}, "there is no stop_at"),
+    ],
+    ids=str,
+)
+def test_a_setting_that_the_run_would_not_use_is_refused(settings, message):
+    with pytest.raises(ValueError, match=message):
+        config_of(**settings)
 
 
 @pytest.mark.parametrize(
@@ -24,48 +79,62 @@ def asked(**settings):
     + [{"algo": "dqn"}, BLIND | {"options": {"difficulty": "hard"}, "curriculum": "adr"}],
     ids=str,
 )
-def test_it_trains_any_id_and_any_core_and_resolves_once_and_for_all(settings):
-    learner = trainer(**asked(**settings, **TINY))
-    assert learner.iterate()["step"] == 4
-    stored = dataclasses.asdict(learner.config)
-    assert "recipe" not in stored and not stored["ground_truth_weight"]
-    assert (
-        make_config(check_settings(lay_over(stored, asked(**settings, **TINY)))) == learner.config
-    )
+def test_it_trains_any_id_and_any_core_from_reward_alone(settings):
+    vectors = {} if settings.get("env") == "GymHero-v0" else {"obs_type": "vector"}
+    run = trainer(**settings, **vectors, **TINY)
+    assert run.iterate()["step"] == 4 and not run.config.ground_truth_weight
+    assert config_of(**dataclasses.asdict(run.config) | unused(run)) == run.config
+
+
+def unused(run):
+    return dict.fromkeys(run.learner.unused)
 
 
 @pytest.mark.parametrize("table", ["options", "target"])
 def test_the_ladder_ends_at_the_target_however_it_is_named(table):
-    learner = trainer(**asked(**BLIND, **TINY, **{table: {"difficulty": "expert"}}))
-    assert [stage["hidden_steps"] for stage in learner.stages] == [3, 6, 9, 12]
-    assert learner.config.options == {"difficulty": "expert"}
-    learner = trainer(**asked(**BLIND, **TINY, **{table: {"hidden_steps": 7}}))
-    assert learner.stages[-1] == learner.target == {"hidden_steps": 7}
+    run = trainer(recipe="memory", **BLIND, **TINY, **{table: {"difficulty": "expert"}})
+    assert [stage["hidden_steps"] for stage in run.stages] == [3, 6, 9, 12]
+    run = trainer(recipe="memory", **BLIND, **TINY, **{table: {"hidden_steps": 7}})
+    assert run.stages[-1] == run.target == {"hidden_steps": 7}
+
+
+@pytest.mark.parametrize("env", ["Hero-v0", "BlindHero-v0", "Endless-BlindHero-v0"])
+@pytest.mark.parametrize("curriculum", ["none", "ladder", "paced", "uniform", "adr"])
+def test_the_target_does_not_depend_on_the_curriculum(env, curriculum):
+    from endless_hero.curricula.routes import hardest_game
+    from endless_hero.train.runs.interim import target_task
+
+    def scored(**more):
+        game = hardest_game(target_task(trainer(env=env, obs_type="vector", **TINY, **more)).named)
+        return dataclasses.replace(game, difficulty="")
+
+    assert scored(curriculum=curriculum) == scored()
 
 
 def test_a_core_reaches_as_far_as_the_delay():
-    config = make_config(asked(**BLIND, model="filter", options={"hidden_steps": 1_000}))
-    assert config.model_args["window"] == 1_024 and config.target == {"hidden_steps": 1_000}
-    assert config.curriculum_args["ranges"] == {"hidden_steps": [24, 1_000, 976]}
+    config = config_of("memory", **BLIND, model="filter", options={"hidden_steps": 1_000})
+    assert config.model_args["window"] == 1_024
+    assert config.curriculum_args["stages"] == [{"hidden_steps": 24}, {"hidden_steps": 1_000}]
 
 
 def test_what_is_asked_for_outranks_the_recipe():
-    config = make_config(
-        asked(**BLIND, gamma=0.5, model_args={"horizon": 7}, options={"can_fail": True})
-    )
+    config = config_of(**BLIND, gamma=0.5, model_args={"horizon": 7}, options={"can_fail": True})
     assert (config.gamma, config.model_args["horizon"]) == (0.5, 7)
     assert config.training_task.options["can_fail"]
 
 
-def test_an_unlisted_mode_gets_the_default_row(monkeypatch):
-    monkeypatch.delitem(recipes.MODE_RECIPES, "blind")
-    config = make_config(asked(**BLIND, options={"difficulty": "expert"}))
-    assert (config.curriculum, config.gamma, config.rollout_steps) == ("none", 0, 32)
+def test_an_unlisted_mode_climbs_the_difficulties(monkeypatch):
+    monkeypatch.delitem(modes.MODE_RECIPES, "blind")
+    stages = config_of(**BLIND).curriculum_args["stages"]
+    assert [stage["difficulty"] for stage in stages] == ["easy", "medium", "hard", "expert"]
 
 
-def test_another_persons_env_is_refused():
-    with pytest.raises(ValueError, match="own ids, not CartPole-v1"):
-        make_config(asked(env="CartPole-v1"))
+@pytest.mark.parametrize("more", [{}, {"model": "transformer"}, {"algo": "pqn"}], ids=str)
+def test_the_endless_run_names_no_stage_and_no_cap(more):
+    config = config_of("endless", **more)
+    assert (config.curriculum, config.curriculum_args["exams"]) == ("paced", True)
+    assert not config.curriculum_args["stages"] and not config.curriculum_args["target"]
+    assert not config.training_task.options.keys() & {"max_steps", "target_progress"}
 
 
 def test_eased_options_are_never_scored_and_a_run_ends_at_its_goal(tmp_path, capsys):
@@ -81,11 +150,6 @@ def test_eased_options_are_never_scored_and_a_run_ends_at_its_goal(tmp_path, cap
     assert "the run collapsed: on the target, the agent is silent" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("core", ["gru", "lstm", "transformer"])
-def test_the_blind_presets_train_as_the_recipe_does_and_so_share_its_results(core):
-    expert = {"env": "BlindHero-v0", "options": {"difficulty": "expert"}, "model": core}
-    recipe = vars(make_config(read_source("memory") | expert))
-    preset = vars(make_config(read_source(f"blind-{core}")))
-    defaults = {"reward_wrong": -1.0, "reward_miss": 0.0}
-    preset["training_options"] |= defaults
-    assert preset | {"gif": False} == recipe
+def test_a_file_may_lie_over_a_preset(tmp_path):
+    (tmp_path / "mine.toml").write_text('recipe = "blind-gru"\nwidth = 32\n')
+    assert read_source(tmp_path / "mine.toml") == read_source("blind-gru") | {"width": 32}

@@ -1,8 +1,10 @@
+from types import SimpleNamespace
+
 import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from toys import CORES, SMALL, trainer
+from toys import CORES, SMALL, next_batch, trainer
 
 from endless_hero.models.agent import Inputs
 from endless_hero.train.algorithms.advantages import estimate_advantages
@@ -18,18 +20,22 @@ COUNTER = {
 }
 
 
+def collected(learner):
+    batch = next_batch(learner)
+    return batch, learner.collector.finished_episodes(batch.advantages.numpy())
+
+
 def test_advantages_on_paper_are_cut_at_a_truncation_and_at_a_termination():
     def column(*values):
         return np.array(values)[:, None]
 
-    advantages = estimate_advantages(
+    outcomes = SimpleNamespace(
         rewards=column(1.0, 2, 4, 8, 16),
         values=column(0.0, 2, 100, 4, 50, 6),
         ends=column(False, True, False, True, False),
         final_values=column(0.0, 10, 0, 0, 0),
-        gamma=0.5,
-        gae_lambda=0.5,
     )
+    advantages = estimate_advantages(outcomes, gamma=0.5, gae_lambda=0.5)
     # The deltas are 2, 5, -94, 4 and -31.
     assert advantages[:, 0].tolist() == [2 + 5 / 4, 5, -94 + 4 / 4, 4, -31]
 
@@ -37,7 +43,7 @@ def test_advantages_on_paper_are_cut_at_a_truncation_and_at_a_termination():
 @pytest.mark.parametrize("ending", ["truncated", "terminated"])
 def test_a_time_limit_bootstraps_from_the_final_observation_with_that_episodes_memory(ending):
     learner = trainer(**COUNTER, model="gru", env_args={"ending": ending})
-    rollout, _ = learner.collector.collect(0)
+    rollout = next_batch(learner)
     episode = torch.arange(4.0).view(4, 1, 1)
     inputs = Inputs(episode, episode[..., 0] == 0, torch.zeros(4, 1, 1).long(), torch.zeros(4, 1))
     final_value = learner.agent(inputs, learner.agent.initial_state(1)).values[-1].item()
@@ -50,7 +56,7 @@ def test_a_time_limit_bootstraps_from_the_final_observation_with_that_episodes_m
 
 def test_no_filler_step_enters_a_rollout_or_an_episodes_figures():
     learner = trainer(**COUNTER)
-    (first, results), (second, more) = learner.collector.collect(0), learner.collector.collect(0)
+    (first, results), (second, more) = collected(learner), collected(learner)
     observations = torch.cat([first.inputs.observations, second.inputs.observations])[:, 0, 0]
     assert observations.tolist() == ([0, 1, 2] * 5)[:14]
     assert [(result.length, result.episode_return) for result in results + more] == [(3, 3)] * 8
@@ -77,7 +83,7 @@ def test_before_each_update_recomputed_log_probs_equal_the_rollouts(core, obs_ty
     learner.agent.policy.layer.weight.data *= 100  # or every policy is nearly the same
     for _ in range(3):
         learner.iterate()
-        rollout = learner.collector.collect(learner.step)[0].of_games(torch.tensor([3, 0]))
+        rollout = next_batch(learner).of_games(torch.tensor([3, 0]))
         recomputed = learner.agent(rollout.inputs, rollout.first_state).choices.log_prob(
             rollout.actions
         )
@@ -141,9 +147,7 @@ def test_reused_observations_train_the_same_weights(settings):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_another_env_may_reuse_its_observations_rewards_and_infos():
     (rollout, results), (reused, reused_results) = (
-        trainer(
-            env="toys:Thrifty-v0", env_args={"reuse": reuse}, width=8, num_envs=2, rollout_steps=7
-        ).collector.collect(0)
+        collected(trainer(**COUNTER | {"env": "toys:Thrifty-v0"}, env_args={"reuse": reuse}))
         for reuse in (False, True)
     )
     torch.testing.assert_close((*reused.inputs, reused.returns), (*rollout.inputs, rollout.returns))

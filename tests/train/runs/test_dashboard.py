@@ -19,6 +19,7 @@ from endless_hero.train.runs.promotions import Promotions
 
 FILMED = SMALL | {"gif": True, "interim_steps": 64}
 ENDLESS = FILMED | {"env": "Endless-Hero-v0", "options": {"max_steps": 30}, "steps": 256}
+ENDLESS["curriculum"] = "ladder"
 
 
 @pytest.fixture(autouse=True)
@@ -109,9 +110,11 @@ def test_success_stays_where_an_endless_game_has_a_goal(capsys):
 
 def test_explained_variance_on_paper():
     own = trainer(**SMALL)
-    rollout, _ = own.collector.collect(0)
-    rollout.returns = torch.arange(64.0).reshape(16, 4)
-    rollout.advantages = rollout.returns / 2 + 7
+    rollout = own.collector.collect(0)
+    batch = own.learner.make_batch(rollout)
+    own.learner.make_batch = lambda _: batch
+    batch.returns = torch.arange(64.0).reshape(16, 4)
+    batch.advantages = batch.returns / 2 + 7
     assert own.learner.update(rollout, 0)["explained_variance"] == pytest.approx(0.75)
-    rollout.returns = torch.ones(16, 4)
+    batch.returns = torch.ones(16, 4)
     assert "explained_variance" not in own.learner.update(rollout, 0)

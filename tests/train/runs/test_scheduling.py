@@ -18,11 +18,10 @@ def test_a_misspelt_metric_is_refused_before_the_run_on_any_env(curriculum, tmp_
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("recipe", [{}, {"recipe": "memory"}])
 @pytest.mark.parametrize("place", ["target", "options", "curriculum_args"])
-def test_paced_heads_for_the_target_wherever_it_is_named(recipe, place, tmp_path):
+def test_paced_heads_for_the_target_wherever_it_is_named(place, tmp_path):
     goal = {"difficulty": "hard", "hidden_steps": 9}
-    settings = SMALL | recipe | {"env": "BlindHero-v0", "curriculum": "paced", "steps": 64}
+    settings = SMALL | {"env": "BlindHero-v0", "curriculum": "paced", "steps": 64}
     settings |= {"options": {}, "curriculum_args": {}}
     settings[place] = {"target": goal} if place == "curriculum_args" else goal
     train(run_dir=tmp_path, **settings)

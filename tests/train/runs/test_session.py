@@ -23,11 +23,13 @@ from endless_hero.train.algorithms.dqn import Dqn
 from endless_hero.train.errors import TrainingInterrupted
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.runs import session
+from endless_hero.train.runs.tracking import Tracker
 
 
 @pytest.fixture(autouse=True)
 def no_plot_or_closing_table(monkeypatch):
-    monkeypatch.setattr(session._Session, "finish", lambda _: {})
+    monkeypatch.setattr(session, "summarise", lambda *_: {})
+    monkeypatch.setattr(Tracker, "log_summary", lambda *_: None)
 
 
 @pytest.mark.parametrize("name", SCHEDULERS)

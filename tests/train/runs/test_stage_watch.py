@@ -38,12 +38,10 @@ def test_many_stages_are_spaced_evenly_with_both_ends():
     assert watched_stages(BLIND, tasks, tasks[-1], 0) == {}
 
 
-def test_a_curriculum_over_what_difficulty_implies_shows_the_four_unless_one_is_fixed():
+def test_a_curriculum_over_what_difficulty_implies_shows_the_four():
     tasks = Adr().tasks()
     watched = watched_stages(BLIND, tasks, tasks[-1], 2)
     assert watched == FOUR | {"stage 0": tasks[0], f"stage {len(tasks) - 1}": tasks[-1]}
-    fixed = Task("BlindHero-v0", options={"difficulty": "hard"})
-    assert len(watched_stages(fixed, tasks, tasks[-1], 2)) == 2
 
 
 def test_a_stage_that_only_training_can_play_is_left_out():

@@ -54,8 +54,8 @@ def test_it_starts_from_the_weights_takes_their_network_and_records_them():
     assert (run.weights["encoder.mean"] - source.weights["encoder.mean"]).abs().max() < 0.02
 
 
-def test_what_is_asked_outranks_the_source_and_the_source_a_recipe():
-    config = new_config({"recipe": "memory", "init_from": "hero-agent", "env": "EchoHero-v0"})
+def test_what_is_asked_outranks_the_source_and_the_source_the_recipe():
+    config = new_config({"init_from": "hero-agent", "env": "EchoHero-v0"})
     assert (config.env, config.obs_type, config.last_action) == ("EchoHero-v0", "rgb", True)
     assert config.model_args == require_run("hero-agent").config().model_args
 
@@ -105,7 +105,7 @@ def presses(actions):
     ids=["buttons", "discrete", "pictures", "rainbow", "discrete dqn"],
 )
 def test_an_agent_enters_a_duel_and_leaves_it_playing_the_lanes_as_it_did(network):
-    train(run_dir="source", **COLD | {"action_bias": 0.0} | network)
+    train(run_dir="source", **COLD | ({} if "algo" in network else {"action_bias": 0.0}) | network)
     added = {} if "algo" in network else {"last_reward": True, "reconstruction_weight": 1.0}
     for run, source, env in ("duel", "source", "DuelHero-v0"), ("solo", "duel", "Hero-v0"):
         train(run_dir=run, **WARM | added | {"init_from": source, "env": env})
@@ -114,7 +114,9 @@ def test_an_agent_enters_a_duel_and_leaves_it_playing_the_lanes_as_it_did(networ
     def played(run):
         agent = load_agent(run)
         extra = {"opponents": "silent"} if run == "duel" else {}
-        envs = gym.make_vec(agent.env_id, 4, **agent.env_args | extra | {"song_rows": 8})
+        envs = gym.make_vec(
+            agent.env_id, 4, **agent.env_args | extra | {"song_rows": 8, "difficulty": "easy"}
+        )
         (observations, _), lanes = envs.reset(seed=0), []
         for step in range(20):
             actions = agent(observations, [step == 0] * 4)
