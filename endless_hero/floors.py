@@ -18,7 +18,7 @@ from typing import Any
 
 from endless_hero.checks import UserError
 from endless_hero.modes.registry import REGISTERED
-from endless_hero.options import check_options
+from endless_hero.options import check_options, named_options
 from endless_hero.simulation.episode_plans import resolve
 
 
@@ -27,7 +27,7 @@ def guessing_floor(**named: Any) -> dict[str, float]:
 
     `accuracy` is hits over notes plus wrong strikes in the long run, with `can_fail=False`.
     """
-    checked = {name: value for name, value in check_options(named).items() if value is not None}
+    checked = named_options(named)
     if lists := [name for name, value in checked.items() if isinstance(value, tuple)]:
         raise UserError(f"a guessing floor needs one value for {lists[0]}, not a list")
     if "song" in checked:

@@ -13,10 +13,10 @@ from gymnasium.spaces import Box
 
 from endless_hero.checks import Flag, Table, Text, UserError, Whole, check, check_name, printable
 from endless_hero.constants import LANES
-from endless_hero.duel.recorded import RecordedDuel
+from endless_hero.duel.recorded import ReplayedDuels
 from endless_hero.envs.registry import DUEL_IDS, ENV_IDS
 from endless_hero.envs.single import HeroEnv
-from endless_hero.options import check_options
+from endless_hero.options import check_options, named_options
 from endless_hero.storage.decoding import decode_text
 from endless_hero.storage.files import dated_paths, write_new
 from endless_hero.storage.formats import Format
@@ -187,17 +187,15 @@ def load_all(path: str | Path) -> list[Replay]:
 
 def make_env(env: str, options: Mapping[str, Any]) -> HeroEnv:
     """The env that replays are recorded on, and played on."""
-    return HeroEnv("vector", action_type="discrete", **_with_presets(env, options))
+    named = (ENV_IDS | DUEL_IDS)[env] | named_options(options)
+    return HeroEnv(obs_type="vector", action_type="discrete", **named)
 
 
-def make_duel(replay: Replay, space: Box | None = None) -> RecordedDuel:
-    """A replay's duel, with its rival as recorded. `space` is that of the other seat."""
-    return RecordedDuel(replay.rival_actions, _with_presets(replay.env, replay.options), space)
-
-
-def _with_presets(env: str, options: Mapping[str, Any]) -> dict[str, Any]:
-    named = {name: value for name, value in check_options(options).items() if value is not None}
-    return {**(ENV_IDS | DUEL_IDS)[env], **named}
+def make_duel(replay: Replay, **spaces: Any) -> ReplayedDuels:
+    """A replay's duel, with its rival as recorded. `spaces` are those of the other seat."""
+    env = ReplayedDuels(**spaces, **DUEL_IDS[replay.env] | named_options(replay.options))
+    env.rival_actions = replay.rival_actions
+    return env
 
 
 def playback(replay: Replay) -> Iterator[tuple[HeroEnv, dict[str, Any]]]:
@@ -210,7 +208,7 @@ def playback(replay: Replay) -> Iterator[tuple[HeroEnv, dict[str, Any]]]:
             rules, total = env.batch.games["rules"], 0.0
             own_limit = int(rules["max_steps"][0])
             rules["max_steps"] = min(own_limit, len(replay.actions))
-            if isinstance(env, RecordedDuel):
+            if isinstance(env, ReplayedDuels):
                 env.batch.rival.games["rules"]["max_steps"] = rules["max_steps"]
             for step, action in enumerate(replay.actions, 1):
                 _, reward, terminated, truncated, info = env.step(action)

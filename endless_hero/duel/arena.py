@@ -49,15 +49,12 @@ def _fighters(shape: Any, columns: Mapping[str, np.ndarray]) -> np.ndarray:
 class Side(Batch):
     """One player's games. Its observations go dark under attack, and have room for gauges."""
 
+    _has_own_kernel = False
+
     def __init__(
-        self,
-        count: int,
-        space: gym_spaces.Box,
-        options: Mapping[str, Any],
-        time_limit: int | None = None,
-        num_threads: int = 1,
+        self, count: int, space: gym_spaces.Box, options: Mapping[str, Any], *limits: Any
     ) -> None:
-        super().__init__(count, space, base_options(options), time_limit, num_threads)
+        super().__init__(count, space, base_options(options), *limits)
         self.fighters = np.zeros(self.count, rules.FIGHTER)
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
@@ -66,9 +63,6 @@ class Side(Batch):
 
     def make_plan(self, options: Any) -> EpisodePlan:
         return super().make_plan(check_duel_options(options))
-
-    def _usual_kernel(self) -> tuple[Callable[..., None], list[tuple[Any, ...]]]:
-        return self._play_by_screens, self._screen_arguments()
 
     def _painter(self, games: slice) -> Painter:
         paint, shape = super()._painter(games), spaces.solo_space(self.space).shape
@@ -95,13 +89,11 @@ class Arena(Side):
         space: gym_spaces.Box,
         rival_spaces: Sequence[gym_spaces.Box],
         options: Mapping[str, Any],
-        time_limit: int | None = None,
-        num_threads: int = 1,
+        *limits: Any,
     ) -> None:
-        rest = options, time_limit, num_threads
-        self.rival_views = [Side(count, own, *rest) for own in rival_spaces]
+        self.rival_views = [Side(count, own, options, *limits) for own in rival_spaces]
         self.rival = self.rival_views[0]
-        super().__init__(count, space, *rest)
+        super().__init__(count, space, options, *limits)
         self.rival_presses = np.zeros(self.count, np.int64)
         self.rival_reports = np.zeros(self.count, REPORT)
         self.rival_observations: list[np.ndarray] = []
@@ -168,9 +160,6 @@ class Arena(Side):
             | state.nested("rival.", self.rival.get_state())
             | columns_of(np.stack([self.fighters, self.rival.fighters]), "fighters")
         )
-
-    def set_state(self, saved: Mapping[str, np.ndarray]) -> None:
-        self.restore_duels(self.read_duels(saved))
 
     def read_duels(self, saved: Mapping[str, np.ndarray]) -> Duels:
         """Check a state that the caller has unsealed, and change nothing."""

@@ -103,9 +103,7 @@ class DuelParallelEnv(ParallelEnv):
         self.arena.set_plan(self.arena.make_plan(options), [0])
 
     def render(self) -> Any:
-        if self.render_mode == "human":
-            return self._renderer.show()
-        return self.render_mode and self._renderer.frame(0)
+        return self._renderer.render()
 
     def close(self) -> None:
         self._renderer.close()

@@ -7,7 +7,7 @@ import numpy as np
 
 from endless_hero.checks import UserError, check_name
 from endless_hero.envs.registry import ENV_IDS, id_presets
-from endless_hero.options import Options, check_options
+from endless_hero.options import Options, check_options, named_options
 from endless_hero.songs.chart_writer import chart_text
 from endless_hero.songs.limits import MAX_CHART_BYTES
 
@@ -31,9 +31,7 @@ def export_chart(
     presets = id_presets(env_id)
     if presets is None:
         check_name("env", env_id, ENV_IDS)
-    given = {
-        name: value for name, value in check_options(options or {}).items() if value is not None
-    }
+    given = named_options(options or {})
     if "song" in given:
         raise UserError("only a generated song can be exported; leave out the song option")
     named = {**(presets or {}), **given}

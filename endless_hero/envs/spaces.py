@@ -40,10 +40,6 @@ def make_action_space(action_type: str, lanes: int = LANES) -> spaces.Space[Any]
     )
 
 
-def make_ground_truth_space() -> spaces.Box:
-    return spaces.Box(0.0, 1.0, (LANES,), np.float32)
-
-
 class ActionReader:
     """Checks actions from one game's action space, and turns them into sets of lanes."""
 

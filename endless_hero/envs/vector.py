@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from endless_hero.checks import Choice, Flag, UserError, check, check_keywords, plain
-from endless_hero.envs import spaces
+from endless_hero.envs.base import BatchEnv
 from endless_hero.envs.fixed_info import FixedInfo
 from endless_hero.envs.info import BatchReport, ReportSupply
 from endless_hero.envs.masks import check_mask, options_by_game
@@ -30,31 +30,22 @@ _DISABLED, _SAME_STEP = AutoresetMode.DISABLED, AutoresetMode.SAME_STEP
 Step = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]
 
 
-class HeroVectorEnv(PicklesAsState, VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
-    """Game i of a batch seeded s plays exactly as a `HeroEnv` seeded s + i."""
-
-    metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES)}  # noqa: RUF012
-    _renderer_type: Callable[[Any, str | None], Renderer] = Renderer
-    _fixed_info: FixedInfo | None = None
+class HeroVectorEnv(BatchEnv, VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
+    """Game i of a batch seeded s plays exactly as a `HeroEnv` of these `arguments` seeded s + i."""
 
     def __init__(
         self,
         num_envs: int = 1,
-        obs_type: str = "rgb",
-        obs_size: int = DEFAULT_OBS_SIZE,
-        action_type: str = "multi_discrete",
+        *,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         copy: bool = True,
         num_threads: int = 1,
         max_episode_steps: int | None = None,
         fixed_info: bool = False,
-        **options: Any,
+        **arguments: Any,
     ) -> None:
-        check_keywords("option", options, OPTIONS)
-        space = spaces.make_observation_space(obs_type, obs_size)
-        actions = spaces.make_action_space(action_type)
-        batch = Batch(num_envs, space, check_options(options), max_episode_steps, num_threads)
+        batch, actions = self._make_batch(num_envs, max_episode_steps, num_threads, **arguments)
         self._set_up(batch, actions, render_mode, autoreset_mode, copy, fixed_info)
 
     def _set_up(
@@ -69,27 +60,13 @@ class HeroVectorEnv(PicklesAsState, VectorEnv[np.ndarray, np.ndarray, np.ndarray
         if not isinstance(autoreset_mode, AutoresetMode):
             name = check("autoreset_mode", autoreset_mode, Choice(tuple(_AUTORESET_MODES)))
             autoreset_mode = _AUTORESET_MODES[name]
-        self.autoreset_mode = autoreset_mode
+        self._take_batch(batch, actions, render_mode, fixed_info)
+        self.autoreset_mode = self.metadata["autoreset_mode"] = autoreset_mode
         self.single_observation_space, self.single_action_space = batch.space, actions
-        self.ground_truth_space = spaces.make_ground_truth_space()
-        self.batch, self.num_envs = batch, batch.count
-        self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._renderer = self._renderer_type(batch, render_mode)
-        self.render_mode = self._renderer.mode
-        self.metadata = {
-            **self.metadata,
-            "render_fps": self.batch.first_frame_rate,
-            "autoreset_mode": autoreset_mode,
-        }
-        self._actions = spaces.ActionReader(actions)
+        self.num_envs, self.action_space = batch.count, batch_space(actions, batch.count)
         self._strikes, self._reports = np.zeros(self.num_envs, np.int64), ReportSupply(batch.count)
         if not check("copy", copy, Flag()):
             batch.reuse_observations()
-        if check("fixed_info", fixed_info, Flag()):
-            self._fixed_info = self._make_fixed_info()
-
-    def _make_fixed_info(self) -> FixedInfo:
-        return FixedInfo(self.batch)
 
     @functools.cached_property
     def observation_space(self) -> gym.Space[Any]:  # type: ignore[override]
@@ -214,14 +191,6 @@ class HeroVectorEnv(PicklesAsState, VectorEnv[np.ndarray, np.ndarray, np.ndarray
     def song_of(self, index: int) -> Song | None:
         """The song file that a game is now playing, or None for a generated song."""
         return self.batch.song_of(index)
-
-    def audio_start_step(self, repeat: int = 0, index: int = 0) -> int:
-        """The step of a game's episode on which the audio's time 0 falls in a repeat."""
-        return self.batch.audio_start_step(repeat, index)
-
-    def get_state(self) -> dict[str, np.ndarray]:
-        """The games, their options and their random streams, as plain arrays."""
-        return self.batch.get_state()
 
     def set_state(self, saved: Mapping[str, np.ndarray]) -> np.ndarray:
         """Restore what `get_state` returned, and return the observations of that moment."""

@@ -10,9 +10,10 @@ from gymnasium.vector import AutoresetMode
 from endless_hero.checks import check, check_keywords
 from endless_hero.engine.draw import painters
 from endless_hero.engine.records import PLAYER, SCREEN
-from endless_hero.envs import single as env
+from endless_hero.envs.single import HeroEnv
+from endless_hero.envs.base import BatchEnv, BatchAndActions
 from endless_hero.envs import spaces
-from endless_hero.envs import vector as vector_env
+from endless_hero.envs.vector import HeroVectorEnv
 from endless_hero.envs.fixed_info import FixedInfo
 from endless_hero.gym_hero import art
 from endless_hero.options import OBS_TYPES, OPTIONS
@@ -31,8 +32,7 @@ def _observation_space(obs_type: str) -> gym_spaces.Box:
 
 
 class _PaperBatch(Batch):
-    def _usual_kernel(self) -> tuple[Callable[..., None], list[tuple[Any, ...]]]:
-        return self._play_by_screens, self._screen_arguments()
+    _has_own_kernel = False
 
     def _painter(self, games: slice) -> Painter:
         if len(self.space.shape) == 1:
@@ -68,64 +68,36 @@ class _PaperInfo(FixedInfo):
         return columns | {"precision": columns["hit_rate"]}
 
 
-class GymHeroEnv(env.HeroEnv):
-    """`obs_type` is rgb for the paper's screen, grayscale for its preprocessing, or vector."""
-
+class _PaperGame(BatchEnv):
     _batch_type, _renderer_type = _PaperBatch, _PaperRenderer
 
-    def __init__(
+    def _make_batch(
         self,
+        count: int,
+        /,
+        *limits: Any,
         difficulty: str = "easy",
         obs_type: str = "rgb",
         action_type: str = "multi_binary",
-        render_mode: str | None = None,
-        fixed_info: bool = False,
         **options: Any,
-    ) -> None:
+    ) -> BatchAndActions:
         check_keywords("option", options, OPTIONS)
         base = base_options(difficulty, options)
         actions = spaces.make_action_space(action_type, lanes_of(base))
-        batch = _PaperBatch(1, _observation_space(obs_type), base)
-        self._set_up(batch, actions, render_mode, fixed_info)
+        return _PaperBatch(count, _observation_space(obs_type), base, *limits), actions
 
     def _make_fixed_info(self) -> FixedInfo:
         return _PaperInfo(self.batch)
 
-    def step(self, action: Any) -> env.Step:
-        outcome = super().step(action)
+    def step(self, *args: Any, **kwargs: Any) -> Any:
+        outcome = super().step(*args, **kwargs)  # type: ignore[misc]
         _add_precision(outcome[4])
         return outcome
 
 
-class GymHeroVectorEnv(vector_env.HeroVectorEnv):
+class GymHeroEnv(_PaperGame, HeroEnv):
+    """`obs_type` is rgb for the paper's screen, grayscale for its preprocessing, or vector."""
+
+
+class GymHeroVectorEnv(_PaperGame, HeroVectorEnv):
     """Game i of a batch seeded s plays exactly as a `GymHeroEnv` seeded s + i."""
-
-    _batch_type, _renderer_type = _PaperBatch, _PaperRenderer
-
-    def __init__(
-        self,
-        num_envs: int = 1,
-        difficulty: str = "easy",
-        obs_type: str = "rgb",
-        action_type: str = "multi_binary",
-        render_mode: str | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        copy: bool = True,
-        num_threads: int = 1,
-        max_episode_steps: int | None = None,
-        fixed_info: bool = False,
-        **options: Any,
-    ) -> None:
-        check_keywords("option", options, OPTIONS)
-        base, space = base_options(difficulty, options), _observation_space(obs_type)
-        actions = spaces.make_action_space(action_type, lanes_of(base))
-        batch = _PaperBatch(num_envs, space, base, max_episode_steps, num_threads)
-        self._set_up(batch, actions, render_mode, autoreset_mode, copy, fixed_info)
-
-    def _make_fixed_info(self) -> FixedInfo:
-        return _PaperInfo(self.batch)
-
-    def step(self, actions: Any) -> vector_env.Step:
-        outcome = super().step(actions)
-        _add_precision(outcome[4])
-        return outcome

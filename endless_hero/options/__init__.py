@@ -193,6 +193,11 @@ def check_options(options: Any) -> dict[str, Any]:
     return checked
 
 
+def named_options(options: Any) -> dict[str, Any]:
+    """As `check_options`, without those that are None."""
+    return {name: value for name, value in check_options(options).items() if value is not None}
+
+
 def _check_value(name: str, value: Any) -> Any:
     kind, value = OPTIONS[name]["kind"], plain(value)
     if not isinstance(value, list | tuple | range):

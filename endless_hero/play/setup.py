@@ -7,7 +7,7 @@ from typing import Any
 
 from endless_hero.checks import check
 from endless_hero.envs.registry import DUEL_IDS, ENV_IDS
-from endless_hero.options import OPTIONS, SONG_MODES, check_options
+from endless_hero.options import OPTIONS, SONG_MODES, check_options, named_options
 from endless_hero.replay import SEEDS, make_env
 from endless_hero.simulation.episode_plans import make_plan
 
@@ -22,7 +22,7 @@ class Setup:
     @classmethod
     def of(cls, env: str, options: Mapping[str, Any], seed: int) -> "Setup":
         named = {"steps_per_second": STEPS_PER_SECOND, **(ENV_IDS | DUEL_IDS)[env]}
-        given = {name: value for name, value in check_options(options).items() if value is not None}
+        given = named_options(options)
         return cls(named | given, check("seed", seed, SEEDS))
 
     def __getitem__(self, name: str) -> Any:

@@ -11,7 +11,7 @@ from endless_hero.checks import UserError
 from endless_hero.engine.records import LANE_BITS
 from endless_hero.envs.registry import ENV_IDS, id_presets, is_duel_id, is_paper_id
 from endless_hero.envs.vector import HeroVectorEnv
-from endless_hero.options import Options, check_options
+from endless_hero.options import Options, check_options, named_options
 from endless_hero.simulation.episode_plans import resolve
 
 ENDLESS_STEPS = 800  # of an endless game, unless `max_steps` is named
@@ -42,7 +42,7 @@ def options_of(env_id: str, options: Mapping[str, Any]) -> Options:
     presets = id_presets(env_id)
     if presets is None or is_duel_id(env_id) or is_paper_id(env_id):
         raise UserError(f"the proofs are for {', '.join(ENV_IDS)}, not {env_id}")
-    named = {name: own for name, own in check_options(options).items() if own is not None}
+    named = named_options(options)
     if "song" in named or any(isinstance(own, tuple) for own in named.values()):
         raise UserError("the proofs take one value for each option, and no song file")
     return resolve(presets | named)

@@ -44,6 +44,10 @@ class Renderer:
             frame[-side:, :side] = look[nearest][:, nearest]
         return frame
 
+    def render(self) -> Any:
+        """The first game, as the mode asks."""
+        return self.show() if self.mode == "human" else self.mode and self.frame(0)
+
     def show(self) -> None:
         """Put the first game in a window, in time with the song."""
         from endless_hero.render.window import Window

@@ -76,6 +76,8 @@ def _paints(size: int, channels: int) -> tuple[np.ndarray, ...]:
 
 
 class Batch:
+    _has_own_kernel = True  # else it always goes by screens, where a subclass can change the picture
+
     def __init__(
         self,
         count: int,
@@ -139,22 +141,21 @@ class Batch:
             self.games["rules"]["chart"][index] = notes.address
         for index in self.songs.keys() | self.looks.keys():
             self._dress(index, self.games["rules"]["lanes"].item(index))
-        kernel, by_seat = self._usual_kernel()
-        employ = self._threads.split if kernel == self._play_by_screens else self._threads.share
-        self._usual = employ(kernel, by_seat)
+        self._usual = self._kernel_stepper() if self._has_own_kernel else self._screen_stepper()
 
-    def _usual_kernel(self) -> tuple[Callable[..., Any], list[tuple[Any, ...]]]:
-        """With each thread's arguments, among them a screen of its own to draw from."""
+    def _kernel_stepper(self) -> Stepper:
+        """Each thread has a screen of its own to draw from."""
         arrays, rest = (self.games, self._upcoming, self.streams), (ADDRESSES, self.time_limit)
         by_seat = [(*arrays, np.zeros(1, SCREEN), *rest) for _ in self._threads.parts]
         if len(self.space.shape) == 1:
-            return play_vectors, by_seat
+            return self._threads.share(play_vectors, by_seat)
         _, size, channels = self.space.shape
         shown = self.buffer.shown if self.buffer else palette.unknown_codes(0, size)
-        return play_frames, [(*own, *_paints(size, channels), shown) for own in by_seat]
+        by_seat_painted = [(*own, *_paints(size, channels), shown) for own in by_seat]
+        return self._threads.share(play_frames, by_seat_painted)
 
-    def _screen_arguments(self) -> list[tuple[Any, ...]]:
-        """Each thread's runs of games for `_play_by_screens`."""
+    def _screen_stepper(self) -> Stepper:
+        """Each thread plays its games in runs, which `_play_by_screens` steps and then draws."""
         by_seat = []
         for part in self._threads.parts:
             screens, runs = np.zeros(min(SCREENS, part.stop - part.start), SCREEN), []
@@ -164,7 +165,7 @@ class Batch:
                 within_part = slice(run.start - part.start, run.stop - part.start)
                 runs.append((within_part, arrays, self._painter(run)))
             by_seat.append((runs, screens))
-        return by_seat
+        return self._threads.split(self._play_by_screens, by_seat)
 
     def _painter(self, games: slice) -> Painter:
         if len(self.space.shape) == 1:
@@ -254,9 +255,7 @@ class Batch:
             self._prepare_episodes(commands)
         step, buffer = self._usual, self.buffer
         if self.songs or self._costumes:
-            step = self._by_screens = self._by_screens or self._threads.split(
-                self._play_by_screens, self._screen_arguments()
-            )
+            step = self._by_screens = self._by_screens or self._screen_stepper()
         if buffer and (step is not self._usual or buffer.handed_out.flags.writeable):
             buffer.forget()
         step((commands, reports, observations))

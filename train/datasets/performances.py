@@ -15,7 +15,7 @@ from endless_hero import replay
 from endless_hero.checks import UserError, Whole, check, check_name, printable
 from endless_hero.envs.registry import DUEL_IDS, id_presets, is_duel_id
 from endless_hero.envs.spaces import actions_of_lanes
-from endless_hero.options import check_options
+from endless_hero.options import check_options, named_options
 from endless_hero.replay import Replay
 from endless_hero.train.datasets.mistakes import Mistakes
 from endless_hero.train.games import Games, Task, make_games
@@ -98,15 +98,11 @@ def _single_env(task: Task) -> gym.Env[Any, Any]:
     if task.is_ours:
         arguments = {name: own for name, own in arguments.items() if name not in _BATCH_ARGUMENTS}
         arguments |= {"obs_type": task.obs_type} if task.obs_type else {}
-        arguments |= _named(task.options) | {"fixed_info": True}
+        arguments |= named_options(task.options) | {"fixed_info": True}
     try:
         return gym.make(task.env, **arguments)
     except (gym.error.Error, ImportError, TypeError) as error:
         raise UserError(f"cannot make the env {task.env}: {error}") from None
-
-
-def _named(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: own for name, own in check_options(options).items() if own is not None}
 
 
 def _first_episodes(
@@ -174,7 +170,7 @@ def _of_one_kind(replays: Sequence[Replay], env_id: str | None) -> list[Replay]:
 
 
 def _performance_of(one: Replay, env: Any, mistakes: Mistakes) -> Performance:
-    options = {**(id_presets(one.env) or {}), **_named(one.options)}
+    options = {**(id_presets(one.env) or {}), **named_options(one.options)}
     options |= _cut_off(options, len(one.actions))  # for a game that was left early
     about = {"player": one.player, "by_person": one.by_person}
     if one.rival:

@@ -28,8 +28,7 @@ class PoolArena(Arena):
         own_spaces: Mapping[str, Any],
         opponents: Opponents,
         options: Mapping[str, Any],
-        time_limit: int | None = None,
-        num_threads: int = 1,
+        *limits: Any,
     ) -> None:
         space = spaces.make_observation_space(own_spaces["obs_type"], own_spaces["obs_size"])
         is_list = isinstance(opponents, Sequence | np.ndarray) and not isinstance(opponents, str)
@@ -40,7 +39,7 @@ class PoolArena(Arena):
             own if isinstance(own, Entrant) else Entrant(own, own_spaces) for own in sources
         ]
         views = {own.shape: own for own in (entrant.observation_space for entrant in entrants)}
-        super().__init__(count, space, list(views.values()), options, time_limit, num_threads)
+        super().__init__(count, space, list(views.values()), options, *limits)
         self.names = [entrant.name for entrant in entrants]
         self._views = [list(views).index(entrant.observation_space.shape) for entrant in entrants]
         self._opponents = [

@@ -101,7 +101,8 @@ def _keeps_time(player: Player, duel: Replay) -> bool:
 def _same_duel(player: Player, one: Replay) -> dict[str, float]:
     """In the person's seat, against what the rival pressed then: so under the same attacks."""
     entrant = Entrant({**player.args, "player": player.source}, {"obs_type": "vector"})
-    with closing(replay.make_duel(one, entrant.observation_space)) as env:
+    seen = {name: entrant.spaces[name] for name in ("obs_type", "obs_size")}
+    with closing(replay.make_duel(one, **seen)) as env:
         seated = Seated(entrant, env.batch, derive_seed(one.seed, Purpose.EVALUATED_POLICY))
         (observation, info), total, steps, over = env.reset(seed=one.seed), 0.0, 0, False
         while not over:

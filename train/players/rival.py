@@ -10,7 +10,7 @@ import numpy as np
 from endless_hero.checks import UserError, printable
 from endless_hero.envs.registry import is_paper_id
 from endless_hero.envs.spaces import ActionReader
-from endless_hero.options import BASE_STEPS_PER_SECOND, COUNTED_IN_STEPS, OPTIONS, check_options
+from endless_hero.options import BASE_STEPS_PER_SECOND, COUNTED_IN_STEPS, OPTIONS, check_options, named_options
 from endless_hero.replay import MAX_LABEL
 from endless_hero.train.games import make_games
 from endless_hero.train.players.episodes import Seeds, play
@@ -19,7 +19,7 @@ from endless_hero.train.players.player import Player
 
 def at_rate(options: Mapping[str, Any], rate: int) -> dict[str, Any]:
     """The same task at another number of steps a second."""
-    named = {name: value for name, value in check_options(options).items() if value is not None}
+    named = named_options(options)
     old_rate = named.get("steps_per_second", BASE_STEPS_PER_SECOND)
     if isinstance(old_rate, tuple):
         raise UserError("an agent cannot share a game whose steps_per_second is a list")

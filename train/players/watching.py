@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from endless_hero.checks import UserError
-from endless_hero.duel.recorded import RecordedDuel
+from endless_hero.duel.recorded import ReplayedDuels
 from endless_hero.render.renderer import Renderer
 from endless_hero.replay import Replay, playback
 from endless_hero.train.games import Task, make_games
@@ -42,7 +42,7 @@ def replay_frames(replays: Iterable[Replay]) -> Iterator[Frame]:
 
     for replay in replays:
         for env, _ in playback(replay):
-            if isinstance(env, RecordedDuel):
+            if isinstance(env, ReplayedDuels):
                 picture = draw_duel(env.batch, 0, (replay.player, replay.rival or ""))
             elif env.batch.looks:
                 picture = Renderer(env.batch, "debug_rgb_array").frame(0)
