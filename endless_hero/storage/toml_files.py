@@ -1,5 +1,6 @@
 """Reading the TOML files that users write: settings, sweeps and the like."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,7 +30,17 @@ def read_toml(path: Path, file_format: Format) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is larger than {MAX_BYTES // 2**20} MiB, the limit for settings")
     with blaming(path):
-        document = tomllib.loads(decode_text(path.read_bytes()))
+        document = _parse(decode_text(path.read_bytes()))
         if not document:
             raise UserError("it holds no settings")
         return file_format.migrate(document, document.pop("format", 1))
+
+
+def _parse(text: str) -> dict[str, Any]:
+    """An error quotes its line, in which a space that only looks like one is spelt out."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        lines, place = text.split("\n"), re.search(r"at line (\d+)", str(error))
+        line = lines[int(place[1]) - 1 if place else -1]
+        raise UserError(f"this is not TOML: {error}: {line[:100]!r}") from None
