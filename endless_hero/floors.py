@@ -18,7 +18,7 @@ from typing import Any
 
 from endless_hero.checks import UserError
 from endless_hero.modes.registry import REGISTERED
-from endless_hero.options import check_options, named_options
+from endless_hero.options import named_options
 from endless_hero.simulation.episode_plans import resolve
 
 

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gymnasium.spaces import Box
-
 from endless_hero.checks import Flag, Table, Text, UserError, Whole, check, check_name, printable
 from endless_hero.constants import LANES
 from endless_hero.duel.recorded import ReplayedDuels

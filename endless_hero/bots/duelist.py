@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from endless_hero.bots.sight import check_legible, public_options
 from endless_hero.bots.table import AnyEnv, Bot
 from endless_hero.checks import Number, UserError, Whole, check
 from endless_hero.constants import LANES
@@ -83,8 +82,11 @@ class Duelist(Bot):
         self._memories = np.zeros((self._table.count, REMEMBERED_ROWS), np.uint8)
 
     def __call__(self, observations: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        for game in np.flatnonzero(starts).tolist():
-            self._begin(game)
+        for game, options in self._table.beginning(starts, (VECTOR_SIZE,)):
+            host, index = self._table.place(game)
+            # By the game's own seed and episode, so that it slips alike in a batch of any size.
+            luck = hash((self._seed, *host.batch.streams[index].item()))
+            self._minds[game] = options.highway_steps, options.strike_distance, luck, 0, 0
         lanes = np.empty(len(self._minds), np.int64)
         vectors = np.ascontiguousarray(observations, np.float32).reshape(len(lanes), -1)
         _play_all(vectors, self._minds.view(_MIND), self._memories, self._slips, lanes)
@@ -92,14 +94,6 @@ class Duelist(Bot):
         worth_it = gauges["rival_multiplier"] * MAX_MULTIPLIER >= self._waits_for
         attacks = worth_it | (gauges["song_left"] <= LAST_CALL)
         return self._table.actions(lanes | ATTACK * attacks)
-
-    def _begin(self, game: int) -> None:
-        host, index = self._table.place(game)
-        options = public_options(host, index)
-        check_legible((VECTOR_SIZE,), options)
-        # By the game's own seed and episode, so that it slips alike in a batch of any size.
-        luck = hash((self._seed, *host.batch.streams[index].item()))
-        self._minds[game] = options.highway_steps, options.strike_distance, luck, 0, 0
 
     def get_state(self) -> dict[str, np.ndarray]:
         return {"minds": self._minds.view(np.int64).copy(), "memories": self._memories.copy()}

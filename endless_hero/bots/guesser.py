@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from endless_hero.bots.sight import check_legible, public_options, read
+from endless_hero.bots.sight import read
 from endless_hero.bots.table import AnyEnv, Bot
 from endless_hero.modes.registry import REGISTERED
 from endless_hero.modes.shared.views import PublicOptions
@@ -16,9 +16,7 @@ class Guesser(Bot):
         self._options: dict[int, PublicOptions] = {}
 
     def __call__(self, observations: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        for game in np.flatnonzero(starts).tolist():
-            self._options[game] = public_options(*self._table.place(game))
-            check_legible(observations.shape[1:], self._options[game])
+        self._options.update(self._table.beginning(starts, observations.shape[1:]))
         lanes = [
             self._play(observation, self._options[game])
             for game, observation in enumerate(observations)

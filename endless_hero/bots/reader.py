@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from endless_hero.bots.sight import check_legible, public_options, read
+from endless_hero.bots.sight import read
 from endless_hero.bots.table import AnyEnv, Bot
 from endless_hero.checks import Whole, check
 from endless_hero.modes.registry import REGISTERED
@@ -29,9 +29,7 @@ class Reader(Bot):
         self._minds: dict[int, Mind] = {}
 
     def __call__(self, observations: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        for game in np.flatnonzero(starts).tolist():
-            options = public_options(*self._table.place(game))
-            check_legible(observations.shape[1:], options)
+        for game, options in self._table.beginning(starts, observations.shape[1:]):
             self._minds[game] = REGISTERED[options.mode].mind(options, self._limit)
         minds = (self._minds[game] for game in range(len(observations)))
         lanes = [

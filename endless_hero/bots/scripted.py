@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from endless_hero.bots.sight import check_legible, public_options
+from endless_hero.bots.sight import public_options
 from endless_hero.bots.table import AnyEnv, Bot
 from endless_hero.checks import Number, UserError, check, check_name, setting, settings_of
 from endless_hero.constants import LANES
@@ -66,10 +66,8 @@ class _Watcher(Bot):
         self._public = np.zeros(self._table.count, _PUBLIC)
 
     def _look(self, observations: np.ndarray, starts: np.ndarray) -> None:
-        for game in np.flatnonzero(starts).tolist():
+        for game, own in self._table.beginning(starts, observations.shape[1:]):
             host, index = self._table.place(game)
-            own = public_options(host, index)
-            check_legible(observations.shape[1:], own)
             rate = host.batch.games[index]["rules"]["steps_per_second"]
             shape = own.lanes, own.highway_steps, own.window, own.highest_curtain
             self._public[game] = _TEACHERS.index(REGISTERED[own.mode].taught_by), *shape, rate

@@ -1,16 +1,19 @@
 """The games that a bot plays, whichever kind of env holds them."""
 
 import functools
+from collections.abc import Iterator
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.vector import SyncVectorEnv, VectorEnv
 
+from endless_hero.bots.sight import check_legible, public_options
 from endless_hero.checks import UserError
 from endless_hero.envs.single import HeroEnv
 from endless_hero.envs.spaces import ActionReader, actions_of_lanes
 from endless_hero.envs.vector import HeroVectorEnv
+from endless_hero.modes.shared.views import PublicOptions
 
 AnyEnv = gym.Env[Any, Any] | VectorEnv
 
@@ -39,6 +42,12 @@ class Table:
     def place(self, game: int) -> tuple[HeroEnv | HeroVectorEnv, int]:
         """The env that holds a game, and its index there."""
         return self._places[game]
+
+    def beginning(self, starts: Any, shape: tuple[int, ...]) -> Iterator[tuple[int, PublicOptions]]:
+        """The games that start now, with their options, which observations of `shape` must suit."""
+        for game in np.flatnonzero(starts).tolist():
+            check_legible(shape, options := public_options(*self.place(game)))
+            yield game, options
 
     def actions(self, lanes: Any) -> np.ndarray:
         return actions_of_lanes(np.asarray(lanes), self.action_space)

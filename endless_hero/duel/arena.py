@@ -1,6 +1,6 @@
 """A batch of duels: two batches of the engine's games, which play the same songs in step."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np

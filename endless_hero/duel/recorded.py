@@ -1,10 +1,9 @@
 """A duel against the recorded presses of a rival, which is how a replay of one is played."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box
 
 from endless_hero.duel.arena import FINAL_EXTRAS, Arena
 from endless_hero.duel.spaces import make_action_space, make_observation_space

@@ -7,11 +7,11 @@ import gymnasium as gym
 import numpy as np
 
 from endless_hero.checks import Flag, check, check_keywords
+from endless_hero.constants import LANES
 from endless_hero.envs import spaces
 from endless_hero.envs.fixed_info import FixedInfo
 from endless_hero.envs.pickles import PicklesAsState
 from endless_hero.options import DEFAULT_OBS_SIZE, OPTIONS, check_options
-from endless_hero.constants import LANES
 from endless_hero.render.renderer import RENDER_MODES, Renderer
 from endless_hero.simulation.batch import Batch
 

@@ -1,20 +1,15 @@
 """One game as a Gymnasium env: a batch of one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from endless_hero.checks import Flag, check, check_keywords
 from endless_hero.engine.records import BEGIN
 from endless_hero.envs.base import BatchEnv
-from endless_hero.envs.fixed_info import FixedInfo
 from endless_hero.envs.info import SingleReport
-from endless_hero.envs.pickles import PicklesAsState
-from endless_hero.options import DEFAULT_OBS_SIZE, OPTIONS, check_options
-from endless_hero.render.renderer import RENDER_MODES, Renderer
 from endless_hero.simulation.batch import Batch, check_seed
 from endless_hero.songs import Song
 

@@ -1,7 +1,7 @@
 """The batched engine as a Gymnasium vector env."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -10,14 +10,11 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from endless_hero.checks import Choice, Flag, UserError, check, check_keywords, plain
+from endless_hero.checks import Choice, Flag, UserError, check, plain
 from endless_hero.envs.base import BatchEnv
 from endless_hero.envs.fixed_info import FixedInfo
 from endless_hero.envs.info import BatchReport, ReportSupply
 from endless_hero.envs.masks import check_mask, options_by_game
-from endless_hero.envs.pickles import PicklesAsState
-from endless_hero.options import DEFAULT_OBS_SIZE, OPTIONS, check_options
-from endless_hero.render.renderer import RENDER_MODES, Renderer
 from endless_hero.simulation.batch import Batch, check_seed
 from endless_hero.songs import Song
 

@@ -1,20 +1,18 @@
 """The paper's game as a Gymnasium env, single and batched."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces as gym_spaces
-from gymnasium.vector import AutoresetMode
 
 from endless_hero.checks import check, check_keywords
 from endless_hero.engine.draw import painters
 from endless_hero.engine.records import PLAYER, SCREEN
-from endless_hero.envs.single import HeroEnv
-from endless_hero.envs.base import BatchEnv, BatchAndActions
 from endless_hero.envs import spaces
-from endless_hero.envs.vector import HeroVectorEnv
+from endless_hero.envs.base import BatchAndActions, BatchEnv
 from endless_hero.envs.fixed_info import FixedInfo
+from endless_hero.envs.single import HeroEnv
+from endless_hero.envs.vector import HeroVectorEnv
 from endless_hero.gym_hero import art
 from endless_hero.options import OBS_TYPES, OPTIONS
 from endless_hero.render.renderer import Renderer

@@ -2,9 +2,9 @@
 
 import pygame
 
+from endless_hero.constants import LANE_NAMES
 from endless_hero.play.presses import RESERVED, Press
 from endless_hero.play.session import Scene
-from endless_hero.play.settings import LANE_CONTROLS
 from endless_hero.play.widgets import STAGE_WIDTH, draw_keycap
 from endless_hero.render.canvas import Canvas
 from endless_hero.render.hud import DIM, YELLOW
@@ -58,8 +58,8 @@ class Binding(Scene):
         large = Canvas(surface, canvas.zoom * 1.5, canvas.pixel_at((middle, 268)))
         for place, control in enumerate(controls):
             x = 84 * (place - (len(controls) - 1) / 2)
-            if control in LANE_CONTROLS:
-                draw_fret(large, (x, 0), LANE_CONTROLS.index(control), held=place == asked)
+            if control in LANE_NAMES:
+                draw_fret(large, (x, 0), LANE_NAMES.index(control), held=place == asked)
             else:
                 large.text(control.upper(), (x, 0), 20)
             label = self.session.controls.label

@@ -1,26 +1,21 @@
 """The game that plays itself beside the menu."""
 
 import random
-from collections.abc import Sequence
 
 from endless_hero.engine.records import LANE_BITS
-from endless_hero.play.match import EnvSeat, Seat
+from endless_hero.play.match import EnvSeat, Match
 from endless_hero.play.setup import STEPS_PER_SECOND, Setup
-from endless_hero.play.soundtrack import Soundtrack
 
 SHOWN = ("mode", "endless", "difficulty")
 
 
-class Demo:
-    """A `Match` for the oracle, on a song of its own, so that it gives nothing away."""
-
-    controls: Sequence[str] = ()
-    soundtrack = Soundtrack()
+class Demo(Match):
+    """The oracle plays a song of its own, so that it gives nothing away."""
 
     def __init__(self, setup: Setup) -> None:
         options = {name: setup[name] for name in SHOWN} | {"steps_per_second": STEPS_PER_SECOND}
         self._seat = EnvSeat("Hero-v0", options, random.getrandbits(62), "DEMO  ·  ORACLE BOT")
-        self.seats: Sequence[Seat] = [self._seat]
+        self.seats = [self._seat]
 
     @property
     def over(self) -> bool:
@@ -28,9 +23,3 @@ class Demo:
 
     def step(self, pressed: int) -> None:
         self._seat.step(int(self._seat.info["ground_truth"] @ LANE_BITS))
-
-    def catch_up(self) -> bool:
-        return True
-
-    def replay(self) -> None:
-        return None

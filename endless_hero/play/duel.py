@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from gymnasium import spaces
 
+from endless_hero.constants import LANE_NAMES
 from endless_hero.duel.arena import Arena, Side
 from endless_hero.duel.picture import draw_fighter, duel_ending, screen_under_attack
 from endless_hero.duel.spaces import make_observation_space
@@ -13,15 +14,14 @@ from endless_hero.engine.records import BEGIN, REPORT
 from endless_hero.envs.registry import ENV_IDS
 from endless_hero.options import DEFAULT_OBS_SIZE
 from endless_hero.options.duel import DUEL_MODES
-from endless_hero.play.match import Seat
+from endless_hero.play.match import Match, Seat
 from endless_hero.play.session import Session
-from endless_hero.play.settings import LANE_CONTROLS
 from endless_hero.play.setup import Setup
 from endless_hero.play.soundtrack import soundtrack_of
 from endless_hero.render.canvas import Canvas, Colour
-from endless_hero.replay import MAX_STEPS, Replay
+from endless_hero.replay import Replay
 
-DUEL_CONTROLS = (*LANE_CONTROLS, "attack")
+DUEL_CONTROLS = (*LANE_NAMES, "attack")
 # The attack takes the first of these that no lane has.
 ATTACK_BINDINGS = {
     "keys": ("space", "h", "j", "k", "l", "m"),
@@ -73,10 +73,10 @@ class DuelSeat(Seat):
         draw_fighter(canvas, self._side, 0, keys[-1] if keys else "")
 
 
-class DuelMatch:
+class DuelMatch(Match):
     """Each must answer what the other has just done, so the agent plays here, step for step."""
 
-    controls: Sequence[str] = DUEL_CONTROLS
+    controls = DUEL_CONTROLS
 
     def __init__(self, setup: Setup, label: str, agent: DuelAgent) -> None:
         space = make_observation_space("vector", DEFAULT_OBS_SIZE)
@@ -87,16 +87,12 @@ class DuelMatch:
         self._agent, self._reports = agent.sit(arena.rival, setup.seed), np.empty(1, REPORT)
         arena.seed(0, setup.seed)
         self._play(BEGIN)
-        self.seats: Sequence[Seat] = [
+        self.seats = [
             DuelSeat(arena, arena.rival, arena, label, "Ten hits in a row earn an attack"),
             DuelSeat(arena.rival, arena, arena, agent.label, agent.caption),
         ]
         self.seats[0].screen()  # whatever it compiles is compiled now, and not in a frame
         self.soundtrack = soundtrack_of(arena, hides_notes=True)
-
-    @property
-    def over(self) -> bool:
-        return self.seats[0].over or len(self._actions) == MAX_STEPS
 
     def step(self, pressed: int) -> None:
         self._actions.append(pressed)
@@ -110,9 +106,6 @@ class DuelMatch:
         if command != BEGIN:
             self._agent.observe_rewards(arena.rival_reports["reward"].copy())
         arena.rival_presses[:] = self._agent.presses(arena.rival_observations[0], starts)
-
-    def catch_up(self) -> bool:
-        return True
 
     def replay(self) -> Replay | None:
         if not (self.over or any(self._actions)):

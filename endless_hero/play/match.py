@@ -1,15 +1,16 @@
 """What is being played. The window and the clock know it only as a `Match`."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from endless_hero import replay
+from endless_hero.constants import LANE_NAMES
 from endless_hero.modes.registry import mode_of
 from endless_hero.play.background import BackgroundAgent
-from endless_hero.play.settings import LANE_CONTROLS
 from endless_hero.play.setup import Setup
 from endless_hero.play.soundtrack import Soundtrack, soundtrack_of
 from endless_hero.render.canvas import Canvas, Colour
@@ -59,22 +60,26 @@ class Seat:
         return None
 
 
-class Match(Protocol):
-    controls: Sequence[str]  # names in the settings; control i is bit i of what is pressed
+class Match(ABC):
+    controls: Sequence[str] = LANE_NAMES  # control i is bit i of what is pressed
     seats: Sequence[Seat]  # the person's is first, and sets the pace
-    soundtrack: Soundtrack
+    soundtrack = Soundtrack()
 
     @property
-    def over(self) -> bool: ...
+    def over(self) -> bool:
+        return self.seats[0].over or self.seats[0].game["time"] == replay.MAX_STEPS
 
+    @abstractmethod
     def step(self, pressed: int) -> None:
         """Play one step of the first seat."""
 
     def catch_up(self) -> bool:
         """Called on every frame, and must not wait. Are all seats level with the first?"""
+        return True
 
     def replay(self) -> replay.Replay | None:
         """The game so far, if there is one worth keeping."""
+        return None
 
 
 class EnvSeat(Seat):
@@ -97,27 +102,22 @@ class EnvSeat(Seat):
         self.actions.append(lanes)
 
 
-class SongMatch:
+class SongMatch(Match):
     """A person plays one game. An agent may play the same song alongside."""
 
-    controls: Sequence[str] = LANE_CONTROLS
+    seats: list[EnvSeat]
 
     def __init__(self, setup: Setup, label: str, rival: BackgroundAgent | None = None) -> None:
         env, options = setup.drawn()
         self._game = env, options, setup.seed
         self._own, self._rival = EnvSeat(*self._game, label), rival
-        self._seats = [self._own]
+        self.seats = [self._own]
         if rival:
             agent = rival.agent
             its_game = env, agent.own_options(options), setup.seed
             rival.begin(*its_game)
-            self._seats.append(EnvSeat(*its_game, agent.label, agent.caption))
-        self.seats: Sequence[Seat] = self._seats
+            self.seats.append(EnvSeat(*its_game, agent.label, agent.caption))
         self.soundtrack = soundtrack_of(self._own.env.batch, self._own.hides_notes)
-
-    @property
-    def over(self) -> bool:
-        return self._own.over or len(self._own.actions) == replay.MAX_STEPS
 
     def step(self, pressed: int) -> None:
         self._own.step(pressed)
@@ -125,7 +125,7 @@ class SongMatch:
     def catch_up(self) -> bool:
         if self._rival is None:
             return True
-        own, other = self._seats
+        own, other = self.seats
         # Its last step can fall just after the person's, as the two windows round differently.
         due = len(own.actions) * other.rate // own.rate + 2 * own.over
         while not other.over and len(other.actions) < due:

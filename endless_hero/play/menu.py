@@ -139,16 +139,12 @@ class Menu(Scene):
         return self
 
     def draw(self, surface: pygame.Surface) -> None:
-        canvas, rows, notice = (
-            Canvas.fitted(surface, STAGE_WIDTH),
-            self._rows(),
-            self.session.notice,
-        )
+        canvas, notice = Canvas.fitted(surface, STAGE_WIDTH), self.session.notice
         if self._demo:
             seat = self._demo.match.seats[0]
             draw_seat(canvas.moved(WIDTH), seat, self._demo.seconds, seat.label)
         draw_logo(canvas, (MIDDLE, 50))
-        self._choices.draw(canvas, rows)
+        self._choices.draw(canvas, self._rows())
         words = notice or self.chosen.help
         for line, part in enumerate(textwrap.wrap(words, 64, max_lines=3)):
             canvas.text(part, (MIDDLE, 488 + 18 * line), 19, YELLOW if notice else DIM, room=WIDTH)

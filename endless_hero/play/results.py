@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from endless_hero.modes.registry import mode_of
 from endless_hero.play.match import Seat
 from endless_hero.play.widgets import STAGE_WIDTH
 from endless_hero.render.canvas import BLACK, WHITE, Canvas, Colour, Sketch, blend
-from endless_hero.render.hud import DIM, EDGE, PANEL, YELLOW, progress_unit
+from endless_hero.render.hud import DIM, EDGE, PANEL, YELLOW
 from endless_hero.render.pieces import STAR
 
 CARD_WIDTH = 420
@@ -43,7 +44,7 @@ def _draw_card(canvas: Canvas, seat: Seat, leads: bool) -> None:
     figures = {
         "ACCURACY": f"{accuracy:.1%}",
         "BEST STREAK": f"{game['best_streak']:,}",
-        progress_unit(game).upper(): f"{game['progress']:,}",
+        mode_of(game).progress_unit.upper(): f"{game['progress']:,}",
         "HITS": f"{hits:,}",
         "MISSES": f"{misses:,}",
         "WRONG": f"{wrong:,}",

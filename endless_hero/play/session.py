@@ -10,11 +10,12 @@ import pygame
 
 from endless_hero import replay
 from endless_hero.checks import printable
+from endless_hero.constants import LANE_NAMES
 from endless_hero.options import MODES
 from endless_hero.play.controls import Controls
 from endless_hero.play.match import Match
 from endless_hero.play.presses import Press
-from endless_hero.play.settings import LANE_CONTROLS, Settings
+from endless_hero.play.settings import Settings
 from endless_hero.play.setup import Setup
 from endless_hero.play.songbook import Songbook
 from endless_hero.play.sound import Speaker
@@ -31,7 +32,7 @@ class Session:
     controls: Controls
     speaker: Speaker
     songbook: Songbook
-    control_names: Sequence[str] = LANE_CONTROLS  # those that the menu offers to bind
+    control_names: Sequence[str] = LANE_NAMES  # those that the menu offers to bind
     modes: Sequence[str] = tuple(MODES)  # and what else it offers
     lengths: Sequence[bool] = (False, True)  # values of `endless`
     notice: str = ""  # for the menu to show

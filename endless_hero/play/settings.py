@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import Flag, Table, UserError, Whole, check
+from endless_hero.constants import LANE_NAMES
 from endless_hero.play.presses import Press
 from endless_hero.replay import Label
 from endless_hero.storage.decoding import decode_text
@@ -33,11 +34,10 @@ def _bind_by_place(document: Document) -> Document:
 
 SETTINGS_FORMAT = Format(_bind_by_place)
 LATENCIES = Whole(-500, 500)
-LANE_CONTROLS = ("green", "red", "yellow", "blue", "orange")
 _GUITAR_FRETS = ("pad a", "pad b", "pad y", "pad x", "pad lb")  # as on an Xbox guitar
 DEFAULT_BINDINGS = {
-    "keys": dict(zip(LANE_CONTROLS, "asdfg", strict=True)),
-    "buttons": dict(zip(LANE_CONTROLS, _GUITAR_FRETS, strict=True)),
+    "keys": dict(zip(LANE_NAMES, "asdfg", strict=True)),
+    "buttons": dict(zip(LANE_NAMES, _GUITAR_FRETS, strict=True)),
 }
 
 

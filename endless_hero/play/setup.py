@@ -7,7 +7,7 @@ from typing import Any
 
 from endless_hero.checks import check
 from endless_hero.envs.registry import DUEL_IDS, ENV_IDS
-from endless_hero.options import OPTIONS, SONG_MODES, check_options, named_options
+from endless_hero.options import OPTIONS, SONG_MODES, named_options
 from endless_hero.replay import SEEDS, make_env
 from endless_hero.simulation.episode_plans import make_plan
 

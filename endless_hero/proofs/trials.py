@@ -11,7 +11,7 @@ from endless_hero.checks import UserError
 from endless_hero.engine.records import LANE_BITS
 from endless_hero.envs.registry import ENV_IDS, id_presets, is_duel_id, is_paper_id
 from endless_hero.envs.vector import HeroVectorEnv
-from endless_hero.options import Options, check_options, named_options
+from endless_hero.options import Options, named_options
 from endless_hero.simulation.episode_plans import resolve
 
 ENDLESS_STEPS = 800  # of an endless game, unless `max_steps` is named

@@ -35,10 +35,6 @@ def title_of(game: Any) -> str:
     return f"{'endless ' if rules['endless'] else ''}{mode}  ·  {difficulty}".upper()
 
 
-def progress_unit(game: Any) -> str:
-    return mode_of(game).progress_unit
-
-
 def ending_of(game: Any) -> tuple[str, Colour]:
     if game["success"]:
         return "CLEARED", GREEN
@@ -60,7 +56,7 @@ def draw_hud(
     canvas.text(caption or mode.caption, (WIDTH / 2, 52), 21, DIM, room=WIDTH - 20)
     _draw_counter(canvas, 62, 104, "SCORE", int(game["score"]))
     _draw_multiplier(canvas, int(game["streak"]))
-    _draw_counter(canvas, 432, 76, progress_unit(game).upper(), int(game["progress"]))
+    _draw_counter(canvas, 432, 76, mode.progress_unit.upper(), int(game["progress"]))
     if mode.has_meter:
         _draw_meter(canvas, int(game["meter"]))
     if game["verdict"] == MISTAKE:

@@ -42,9 +42,7 @@ class EpisodePlan:
     rules: np.ndarray
     drawn: tuple[dict[str, Any], ...]
     song_seeds: tuple[int, ...]
-    songs: tuple[
-        tuple[SongChoice, ...], ...
-    ]  # for each combination, those that it can play; or empty
+    songs: tuple[tuple[SongChoice, ...], ...]  # those that each combination can play; or empty
     looks: tuple[tuple[dict[str, Any], ...], ...]  # a group is drawn, then a look's info from it
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:

@@ -2,19 +2,17 @@
 
 from typing import Any
 
-from gymnasium.vector import AutoresetMode
-
 from endless_hero.checks import check_keywords
 from endless_hero.duel.arena import FINAL_EXTRAS
 from endless_hero.duel.rendering import DuelRenderer
 from endless_hero.duel.spaces import make_action_space
-from endless_hero.envs.base import BatchEnv, BatchAndActions
-from endless_hero.train.players.entrants import DEFAULT_SPACES
+from endless_hero.envs.base import BatchAndActions, BatchEnv
 from endless_hero.envs.fixed_info import FixedInfo
 from endless_hero.envs.single import HeroEnv
 from endless_hero.envs.vector import HeroVectorEnv
-from endless_hero.options import DEFAULT_OBS_SIZE, OPTIONS
+from endless_hero.options import OPTIONS
 from endless_hero.train.duels.pool import Opponents, PoolArena
+from endless_hero.train.players.entrants import DEFAULT_SPACES
 
 DEFAULT_OPPONENT = "eager"
 

@@ -10,7 +10,12 @@ import numpy as np
 from endless_hero.checks import UserError, printable
 from endless_hero.envs.registry import is_paper_id
 from endless_hero.envs.spaces import ActionReader
-from endless_hero.options import BASE_STEPS_PER_SECOND, COUNTED_IN_STEPS, OPTIONS, check_options, named_options
+from endless_hero.options import (
+    BASE_STEPS_PER_SECOND,
+    COUNTED_IN_STEPS,
+    OPTIONS,
+    named_options,
+)
 from endless_hero.replay import MAX_LABEL
 from endless_hero.train.games import make_games
 from endless_hero.train.players.episodes import Seeds, play

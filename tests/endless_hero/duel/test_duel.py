@@ -62,7 +62,9 @@ def test_it_passes_pettingzoos_api_and_seed_tests(mode, obs_type):
 @pytest.mark.parametrize("obs_type", ["vector", "rgb"])
 def test_until_an_attack_each_side_sees_the_solo_game(obs_type):
     duel = Duel(obs_type, mode="blind")
-    solo = HeroEnv(obs_type=obs_type, action_type="discrete", mode="blind", density=1.0, song_rows=64)
+    solo = HeroEnv(
+        obs_type=obs_type, action_type="discrete", mode="blind", density=1.0, song_rows=64
+    )
     seen, info = solo.reset(seed=3)
     for _ in range(150):
         assert all(np.array_equal(own[: len(seen)], seen) for own in duel.seen.values())

@@ -6,7 +6,8 @@ from pathlib import Path
 import pygame
 import pytest
 
-from endless_hero.play.settings import LANE_CONTROLS, Settings, load_settings
+from endless_hero.constants import LANE_NAMES
+from endless_hero.play.settings import Settings, load_settings
 
 FRENCH_A, FRENCH_Q, RUSSIAN = ("q", "a"), ("a", "q"), ("ф", "a")
 # As SDL numbers the buttons of PlayStation and Switch pads.
@@ -15,7 +16,7 @@ LEFT_BUMPER, START, DOWN = 9, 6, 12
 
 
 def use_format_1(hand, encoding="utf-8", **tables):
-    tables = {name: dict(zip(LANE_CONTROLS, own, strict=True)) for name, own in tables.items()}
+    tables = {name: dict(zip(LANE_NAMES, own, strict=True)) for name, own in tables.items()}
     path = hand.session.settings_path
     path.write_bytes(json.dumps({"format": 1, **tables}, ensure_ascii=False).encode(encoding))
     load_settings(path).save(path)

@@ -9,9 +9,10 @@ from endless_hero import replay
 from endless_hero.bots import Reader
 from endless_hero.checks import UserError
 from endless_hero.cli import main
+from endless_hero.constants import LANE_NAMES
 from endless_hero.engine.records import LANE_BITS
 from endless_hero.play.duel import DuelMatch, offer_duels
-from endless_hero.play.settings import LANE_CONTROLS, load_settings
+from endless_hero.play.settings import load_settings
 from endless_hero.train import evaluate
 from endless_hero.train.duels.rival import DuelRival
 
@@ -89,7 +90,7 @@ def test_the_menu_offers_only_what_a_duel_can_be(duel):
 
 def test_a_lane_bound_to_the_attacks_key_moves_the_attack(duel):
     session = duel.session
-    session.control_names = LANE_CONTROLS  # as in a later solo game
+    session.control_names = LANE_NAMES  # as in a later solo game
     duel.choose("Keys")
     duel.tap("return")
     duel.tap("a", "s", "d", "f", "space")

@@ -106,6 +106,15 @@ def test_missing_or_broken_audio_is_named_and_the_song_plays(
     assert hand.game["hits"] == 1 and message in capsys.readouterr().err
 
 
+def test_a_song_plays_without_audio_when_its_mix_cannot_be_written(hand, tmp_path, capsys):
+    hand.session.speaker._folder.cleanup()
+    hand.start(song=song(tmp_path / "tune", "song.wav"), **EXPERT)
+    hand.until(116)
+    hand.tap("a")
+    hand.frame()
+    assert hand.game["hits"] == 1 and "without audio" in capsys.readouterr().err
+
+
 def test_a_packed_song_plays_with_its_audio_and_its_replay_finds_it(hand, tmp_path):
     files = {"notes.chart": TUNE.replace("Offset", 'GuitarStream = "lead.wav"\nOffset')}
     files |= {"song.wav": wav([9] * 441), "lead.wav": wav([9] * 882)}
