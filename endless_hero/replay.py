@@ -185,13 +185,14 @@ def load_all(path: str | Path) -> list[Replay]:
 
 def make_env(env: str, options: Mapping[str, Any]) -> HeroEnv:
     """The env that replays are recorded on, and played on."""
-    named = (ENV_IDS | DUEL_IDS)[env] | named_options(options)
+    named: Any = (ENV_IDS | DUEL_IDS)[env] | named_options(options)
     return HeroEnv(obs_type="vector", action_type="discrete", **named)
 
 
 def make_duel(replay: Replay, **spaces: Any) -> ReplayedDuels:
     """A replay's duel, with its rival as recorded. `spaces` are those of the other seat."""
-    env = ReplayedDuels(**spaces, **DUEL_IDS[replay.env] | named_options(replay.options))
+    named: Any = DUEL_IDS[replay.env] | named_options(replay.options)
+    env = ReplayedDuels(**spaces, **named)
     env.rival_actions = replay.rival_actions
     return env
 

@@ -13,8 +13,8 @@ from endless_hero.simulation.song_cache import SongCache
 from endless_hero.storage.formats import Document, Format
 
 PICKLED_ENV = Format()
-_MADE_ANEW = ("batch", "_renderer", "_fixed_info", "_actions", "_commands", "_strikes")
-_MADE_ANEW += ("_report", "_reports")
+_MADE_ANEW = {"batch", "_renderer", "_fixed_info", "_actions", "_commands", "_strikes"}
+_MADE_ANEW |= {"_report", "_reports"}
 
 
 class PicklesAsState:
