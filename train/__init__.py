@@ -69,9 +69,8 @@ def train(
     from endless_hero.train.runs.session import run_training
 
     asked = read_layers(source, settings)
-    return run_training(
-        asked, run_dir, resume, auto_resume, callbacks=callbacks, code_changed=code_changed
-    )
+    how = {"resume": resume, "auto_resume": auto_resume, "code_changed": code_changed}
+    return run_training(asked, run_dir, callbacks, **how)
 
 
 def load_agent(

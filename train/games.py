@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import gymnasium as gym
@@ -40,14 +40,20 @@ class Task:
         layers = self.presets, self.env_args, self.options
         return {name: own for layer in layers for name, own in layer.items() if own is not None}
 
-    def unseen(self) -> "Task":
-        """With other songs than training's: no fixed seed, and those that a library holds back."""
+    def with_options(self, options: Mapping[str, Any]) -> "Task":
+        return replace(self, options={**self.options, **options})
+
+    def without(self, *names: str) -> "Task":
         options, env_args = (
-            {name: own for name, own in table.items() if name != "song_seed"}
+            {name: own for name, own in table.items() if name not in names}
             for table in (self.options, self.env_args)
         )
+        return replace(self, options=options, env_args=env_args)
+
+    def unseen(self) -> "Task":
+        """With other songs than training's: no fixed seed, and those that a library holds back."""
         held_back = {"song_split": "test"} if self.named.get("song_split") == "train" else {}
-        return Task(self.env, self.obs_type, options | held_back, env_args)
+        return self.without("song_seed").with_options(held_back)
 
     @property
     def may_be_endless(self) -> bool:

@@ -151,6 +151,14 @@ def test_a_trial_that_had_not_begun_gets_the_defaults_of_its_release(expected):
         assert ours | {"interim_stages": 0} == config | {"interim_stages": 0}
 
 
+@pytest.mark.stored("stopped_sweep_rows")
+def test_an_old_sweep_gains_an_arm_with_settings_that_would_now_be_refused(expected):
+    path = Path("sweep.toml")
+    path.write_text(path.read_text() + '[arms.ppo]\n[arms.a2c]\nalgo = "a2c"\nepochs = 3')
+    result = sweep(path, "sweep", workers=0)
+    assert result["finished"] == 4 and result["failures"] == []
+
+
 @pytest.mark.stored("suite")
 def test_a_stopped_suite_is_reported_and_goes_on_from_its_checkpoint(expected):
     theirs = expected["suite"]

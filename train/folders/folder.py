@@ -17,10 +17,14 @@ LEASE_SECONDS = 15
 _DAMAGE = json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, AttributeError
 
 
-def cannot_write(path: Path, error: OSError) -> TrainingFailed:
-    return TrainingFailed(
-        f"cannot write {path}: {error.strerror}. What was saved is intact, so you can resume"
-    )
+@contextmanager
+def writing(path: Path) -> Iterator[Path]:
+    try:
+        yield path
+    except OSError as error:
+        raise TrainingFailed(
+            f"cannot write {path}: {error.strerror}. What was saved is intact, so you can resume"
+        ) from None
 
 
 class Folder:
@@ -63,11 +67,8 @@ class Folder:
             raise UserError(f"{self.path} {complaint}")
 
     def write(self, name: str, content: bytes) -> Path:
-        path = self.path / name
-        try:
+        with writing(self.path / name) as path:
             write_whole(path, content)
-        except OSError as error:
-            raise cannot_write(path, error) from None
         return path
 
     def write_json(self, name: str, file_format: Format, document: Mapping[str, Any]) -> Path:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from endless_hero.checks import UserError
 from endless_hero.storage.files import write_whole
-from endless_hero.train.folders.folder import cannot_write
+from endless_hero.train.folders.folder import writing
 
 Row = dict[str, float]
 
@@ -18,11 +18,11 @@ class MetricsLog:
         self.path = path
 
     def append(self, row: Mapping[str, float]) -> None:
-        self._append(self.path, json.dumps(row).encode() + b"\n")
+        _append(self.path, json.dumps(row).encode() + b"\n")
 
     def sync(self) -> None:
         """Before a checkpoint, or a power cut could leave fewer rows than that counts on."""
-        with self.path.open("ab") as file:
+        with writing(self.path), self.path.open("ab") as file:
             os.fsync(file.fileno())
 
     def rows(self, through: int | None = None) -> list[Row]:
@@ -34,11 +34,9 @@ class MetricsLog:
         rows, later = self._read(step)
         if later:
             aside = self.path.with_suffix(".rewound.jsonl")
-            self._append(aside, b"".join(line.rstrip() + b"\n" for line in later))
-        try:
+            _append(aside, b"".join(line.rstrip() + b"\n" for line in later))
+        with writing(self.path):
             write_whole(self.path, "".join(json.dumps(row) + "\n" for row in rows).encode())
-        except OSError as error:
-            raise cannot_write(self.path, error) from None
 
     def _read(self, through: int | None) -> tuple[list[Row], list[bytes]]:
         lines = self.path.read_bytes().splitlines(keepends=True) if self.path.exists() else []
@@ -56,13 +54,10 @@ class MetricsLog:
             raise UserError(f"{self.path} is damaged: it lacks the row of step {through:,}")
         return rows, []
 
-    @staticmethod
-    def _append(path: Path, content: bytes) -> None:
-        try:
-            with path.open("ab") as file:
-                file.write(content)
-        except OSError as error:
-            raise cannot_write(path, error) from None
+
+def _append(path: Path, content: bytes) -> None:
+    with writing(path), path.open("ab") as file:
+        file.write(content)
 
 
 def _parse(line: bytes, after_step: float) -> Row | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.songs.files import file_on_disk
-from endless_hero.train.config.parts import agents
+from endless_hero.train.config.parts import agents, bots
 
 Moves = Sequence[Sequence[str]]  # pairs of an old path and a new one, in the order they happened
 
@@ -31,11 +31,8 @@ def named_songs(settings: Any) -> list[str]:
 
 def named_players(settings: Mapping[str, Any]) -> list[str]:
     """Those that are not bots: run folders, shipped agents and users' classes."""
-    if not (names := dict.fromkeys(named_values(settings, PLAYER_KEYS))):
-        return []
-    from endless_hero.bots import BOTS
-
-    return [name for name in names if name.lower() not in BOTS]
+    names = dict.fromkeys(named_values(settings, PLAYER_KEYS))
+    return [name for name in names if name.lower() not in bots()]
 
 
 def find_moves(paths: Iterable[str], run: Path) -> Moves:

@@ -87,12 +87,10 @@ def edited(stored: Mapping[str, str], code: Mapping[str, Code]) -> list[str]:
 
 def staleness(code: Mapping[str, Code]) -> str | None:
     files = dict.fromkeys(str(path) for own in code.values() for path in own.stale)
+    if not files:
+        return None
     advice = "reload it with importlib.reload, or start Python again"
-    return (
-        f"what Python has imported is not what {', '.join(files)} now says: {advice}"
-        if files
-        else None
-    )
+    return f"what Python has imported is not what {', '.join(files)} now says: {advice}"
 
 
 def require_unedited(record: Mapping[str, Any], run: Path) -> None:

@@ -1,7 +1,5 @@
 """A suite's trial: a training run whose curriculum is a climb, and whose result is its outcome."""
 
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import UserError
@@ -10,7 +8,6 @@ from endless_hero.suite import protocol
 from endless_hero.suite.climbs import Climb, TaughtClimb, TwinRun
 from endless_hero.suite.skills import find_skill
 from endless_hero.train import plugins
-from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.runs.callbacks import Callback
 
 
@@ -39,27 +36,12 @@ def make_climb(
     return TaughtClimb(chosen, seed, teacher, **spaces)
 
 
-def run_climb(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
-    """Train, or go on training, and give the run's figures."""
-    import torch
+class ClimbResult(Callback):
+    def on_end(self, trainer: Any) -> None:
+        from endless_hero.models.core import count_reals
 
-    from endless_hero.models import CORES
-    from endless_hero.models.core import count_reals
-    from endless_hero.train.hardware.torch_state import OwnTorchState
-    from endless_hero.train.runs.session import run_training
-
-    class KeepOutcome(Callback):
-        def on_end(self, trainer: Any) -> None:
-            outcome.update(trainer.scheduler.outcome)
-
-    outcome: dict[str, Any] = {}
-    run_training(
-        settings, path, auto_resume=True, videos=False, callbacks=[KeepOutcome()], code_changed=True
-    )
-    config = RunFolder(path).config()
-    with OwnTorchState(config.threads, torch.device("cpu")).in_use():
-        core = plugins.build("model", config.model, CORES, config.width, **config.model_args)
-    return outcome | {
-        "parameters": count_reals(core.parameters()),
-        "state_size": count_reals(core.initial_state(1)),
-    }
+        core = trainer.agent.core.train()  # a core may have more room in exams
+        self.figures = trainer.scheduler.outcome | {
+            "parameters": count_reals(core.parameters()),
+            "state_size": count_reals(core.initial_state(1)),
+        }

@@ -1,4 +1,4 @@
-"""Running trials on this machine. Each function yields a trial with its result, as it ends."""
+"""Running trials in processes on this machine."""
 
 import multiprocessing
 import os
@@ -19,12 +19,8 @@ START_METHOD = "spawn"  # torch's threads do not survive a fork
 Outcomes = Generator[tuple[Trial, dict[str, Any]], None, None]
 
 
-def run_here(trials: Sequence[Trial], path_of: Callable[[Trial], Path]) -> Outcomes:
-    return ((trial, run_trial(trial, path_of(trial))) for trial in trials)
-
-
 def run_locally(trials: Sequence[Trial], path_of: Callable[[Trial], Path], count: int) -> Outcomes:
-    """In `count` processes. A trial whose worker dies is tried again."""
+    """Yield each trial with its result, as it ends. One whose worker dies is tried again."""
     import pebble
 
     waiting, deaths = deque(trials), Counter[str]()
@@ -37,10 +33,8 @@ def run_locally(trials: Sequence[Trial], path_of: Callable[[Trial], Path], count
                 trial = _placed(waiting.popleft(), running.values())
                 running[pool.schedule(_run_or_leave, [trial, path_of(trial)])] = trial
             for ended in wait(running, return_when=FIRST_COMPLETED).done:
-                trial, died = (
-                    running.pop(ended),
-                    isinstance(ended.exception(), pebble.ProcessExpired),
-                )
+                trial = running.pop(ended)
+                died = isinstance(ended.exception(), pebble.ProcessExpired)
                 deaths[trial.id] += died
                 if died and deaths[trial.id] < ATTEMPTS:
                     waiting.appendleft(trial)

@@ -1,16 +1,14 @@
 """A migration: a study that began under release 0.2.0's defaults goes on under them."""
 
 import dataclasses
-import json
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import UserError
 from endless_hero.curricula.routes import plan_route
 from endless_hero.envs.registry import id_presets, is_duel_id, is_paper_id
 from endless_hero.train.folders.run_folder import DEFAULTS, RunFolder
-from endless_hero.train.folders.run_formats import RUN_FORMAT
+from endless_hero.train.folders.run_formats import RUN_FORMAT, old_defaults, with_old_arguments
 from endless_hero.train.folders.trust import CODE_KEYS, require_trust
 from endless_hero.train.games import Task
 from endless_hero.train.jobs.trial_folder import TrialFolder
@@ -55,8 +53,7 @@ def as_begun(trials: Sequence[Trial], folder: TrialFolder, is_old: bool = False)
 def _whole(asked: Settings, begun: Sequence[tuple[Settings, Settings]]) -> Settings | None:
     from endless_hero.train.runs.warm_start import inherited_settings
 
-    old = json.loads(Path(__file__).with_name("defaults-0.2.0.json").read_bytes())
-    named = inherited_settings(asked) | asked
+    old, named = old_defaults(), inherited_settings(asked) | asked
     env = named.get("env", old["settings"]["env"])
     kind = "paper" if is_paper_id(env) else "duel" if is_duel_id(env) else "ours"
     config = old["settings"] | old["env"][kind if id_presets(env) else "foreign"]
@@ -65,11 +62,7 @@ def _whole(asked: Settings, begun: Sequence[tuple[Settings, Settings]]) -> Setti
         found = (_like(asked, *sibling, old["model_args"]) for sibling in begun)
         if (config := next(filter(None, found), None)) is None:
             return None
-    for part in "algo", "model", "curriculum":
-        key = f"{part}_args"
-        config[key] = old[key].get(config[part].lower(), {}) | config[key]
-    if config["curriculum"].lower() == "linear":
-        config["curriculum_args"].setdefault("steps", max(1, config["steps"] // 2))
+    config = with_old_arguments(config)
     if config["curriculum"].lower() == "paced":
         config |= _aim_paced(config)
     return RUN_FORMAT.migrate({"config": config}, 2)["config"]

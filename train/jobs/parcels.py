@@ -30,10 +30,8 @@ class Parcel(NamedTuple):
 
 def pack(source: Input) -> Parcel:
     if source.kind == "module":
-        files_there = {
-            place.as_posix(): own.read_bytes() for place, own in sources(source.name).items()
-        }
-        return Parcel(source, ".", files_there)
+        paths = sources(source.name).items()
+        return Parcel(source, ".", {place.as_posix(): own.read_bytes() for place, own in paths})
     path, files = source.files()
     if (size := sum(own.stat().st_size for own in files)) > MAX_PARCEL_BYTES:
         raise UserError(

@@ -11,12 +11,12 @@ from typing import Self
 from endless_hero.checks import UserError, Whole, check
 from endless_hero.train.folders.own_code import digests, holding, pack, staleness
 from endless_hero.train.jobs.inputs import Input, inputs_of
-from endless_hero.train.jobs.local_workers import run_here, run_locally
+from endless_hero.train.jobs.local_workers import run_locally
 from endless_hero.train.jobs.old_defaults import as_begun
-from endless_hero.train.jobs.progress import StudyProgress
+from endless_hero.train.jobs.progress import with_progress
 from endless_hero.train.jobs.ray_workers import connected, run_on_ray
 from endless_hero.train.jobs.trial_folder import TrialFolder
-from endless_hero.train.jobs.trials import Trial
+from endless_hero.train.jobs.trials import Trial, run_trial
 
 MAX_TRIALS = 10_000
 IN_THIS_PROCESS = 0
@@ -59,15 +59,12 @@ class Runner(ExitStack):
         if self._ray is not None:
             outcomes = run_on_ray(to_run, folder.trial_path, self._workers or MAX_TRIALS)
         elif here or not to_run:
-            outcomes = run_here(to_run, folder.trial_path)
+            outcomes = ((trial, run_trial(trial, folder.trial_path(trial))) for trial in to_run)
         else:
-            outcomes = run_locally(
-                to_run, folder.trial_path, self._workers or _local_workers(to_run)
-            )
-        with closing(outcomes), StudyProgress(to_run, done) as progress:
-            for trial, result in outcomes:
+            outcomes = run_locally(to_run, folder.trial_path, self._workers or _workers_for(to_run))
+        with closing(with_progress(outcomes, to_run, done)) as shown:
+            for trial, result in shown:
                 folder.write_result(trial, result)
-                progress.note(trial, f"FAILED: {result['error']}" if "error" in result else "done")
 
 
 def _in_group(trial: Trial, group: str | None) -> Trial:
@@ -79,7 +76,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _local_workers(trials: Sequence[Trial]) -> int:
+def _workers_for(trials: Sequence[Trial]) -> int:
     threads = max((trial.settings.get("threads", 1) for trial in trials), default=1)
     workers = max(1, _cores() // threads)
     if all(trial.device == "cpu" for trial in trials):

@@ -92,6 +92,11 @@ class Trial:
             return self.settings.get("device", SETTINGS["device"]["default"])
         return self.settings.get("player_args", {}).get("device", "cpu")
 
+    def config(self) -> TrainConfig:
+        from endless_hero.train.runs.warm_start import new_config
+
+        return new_config(self.settings) if self.asked is None else as_stored(self.settings)
+
     def on(self, device: str) -> "Trial":
         if device == self.device:
             return self
@@ -102,7 +107,8 @@ class Trial:
 
 def check_trial(trial: Trial) -> Task:
     """Build all that the trial would, so that its mistakes show before anything runs."""
-    settings = trial.on("cpu").settings  # or this process would hold on to a GPU
+    trial = trial.on("cpu")  # or this process would hold on to a GPU
+    settings = trial.settings
     wandb_mode(settings.get("wandb"))
     if trial.kind == "eval":
         from endless_hero.train.players.entrants import policy_for
@@ -121,7 +127,7 @@ def check_trial(trial: Trial) -> Task:
     from endless_hero.train.runs.assembling import open_trainer
     from endless_hero.train.runs.warm_start import WarmStart
 
-    config = trial.on("cpu").config()
+    config = trial.config()
     with open_trainer(config, Ranks(), WarmStart.read(config)):
         return config.task
 
@@ -143,26 +149,21 @@ def run_trial(trial: Trial, path: Path) -> dict[str, Any]:
             as_one_of_many_runs(),
             holding(unpack(trial.code) if trial.code else {}),
         ):
-            work = {"train": _train, "climb": _climb, "eval": _evaluate}[trial.kind]
-            return work(trial, path)
+            return _evaluate(trial.settings, path) if trial.kind == "eval" else _train(trial, path)
     except (Exception, SystemExit) as error:  # a user's own code can raise anything
         cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
         return {"error": cause, "traceback": traceback.format_exc()}
 
 
 def _train(trial: Trial, path: Path) -> dict[str, Any]:
+    from endless_hero.train.jobs.climbs import ClimbResult
     from endless_hero.train.runs.session import run_training
 
+    callbacks = [ClimbResult()] if trial.kind == "climb" else []
     # The study has set aside the work of any other code.
-    how = {"code_changed": True, "is_whole": trial.asked is not None}
-    run_training(trial.settings, path, auto_resume=True, videos=False, callbacks=(), **how)
-    return result_of_run(RunFolder(path))
-
-
-def _climb(trial: Trial, path: Path) -> dict[str, Any]:
-    from endless_hero.train.jobs.climbs import run_climb
-
-    return {"figures": run_climb(trial.settings, path)}
+    how = {"auto_resume": True, "code_changed": True, "is_whole": trial.asked is not None}
+    run_training(trial.settings, path, callbacks, videos=False, **how)
+    return {"figures": callbacks[0].figures} if callbacks else result_of_run(RunFolder(path))
 
 
 def result_of_run(run: RunFolder) -> dict[str, Any]:
@@ -190,8 +191,8 @@ def _scored(
     }
 
 
-def _evaluate(trial: Trial, path: Path) -> dict[str, Any]:
-    with track(settings := trial.settings, path) as tracker:
+def _evaluate(settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    with track(settings, path) as tracker:
         result = evaluate(**{name: value for name, value in settings.items() if name not in _WANDB})
         means = meaningful_means(result)
         tracker.log({"step": 0} | {f"eval/target/{key}": own for key, own in means.items()})

@@ -85,5 +85,5 @@ def with_cap(task: Task, cap: int) -> tuple[Task, int | None]:
     if isinstance(named.get("max_steps"), int):
         return task, named["max_steps"]
     if "max_steps" not in named and task.may_be_endless:
-        return dataclasses.replace(task, options={**task.options, "max_steps": cap}), cap
+        return task.with_options({"max_steps": cap}), cap
     return task, None

@@ -1,6 +1,5 @@
 """A trained agent for the user's own loop, with its memory and its outputs open to view."""
 
-import dataclasses
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from endless_hero.envs.driver import batch_of_one
 from endless_hero.models.agent import Outputs
 from endless_hero.models.heads import Amounts, Choices
 from endless_hero.train.folders.shipped import require_run
-from endless_hero.train.games import Task, make_games
+from endless_hero.train.games import make_games
 from endless_hero.train.players.episodes import Seeds
 from endless_hero.train.players.player import Player
 from endless_hero.train.players.trained import RunPolicy
@@ -27,7 +26,8 @@ class LoadedAgent(RunPolicy):
         folder = require_run(run)
         player = Player(folder.path)
         task = player.task()
-        games = make_games(_for_spaces(task), 1)
+        # The files that it names need not be there any more.
+        games = make_games(task.without("song", "opponents") if task.is_ours else task, 1)
         with closing(games.envs):
             super().__init__(folder, games, Seeds.unseen(seed).policy, sample, device)
         self.name, self.privileged = str(run), player.privileged
@@ -97,14 +97,3 @@ class LoadedAgent(RunPolicy):
             raise UserError(
                 f"{self.name} reads its last reward: call observe_rewards after each step"
             )
-
-
-def _for_spaces(task: Task) -> Task:
-    """Without the files that it names, which need not be there any more."""
-    if not task.is_ours:
-        return task
-    options, env_args = (
-        {name: value for name, value in table.items() if name not in ("song", "opponents")}
-        for table in (task.options, task.env_args)
-    )
-    return dataclasses.replace(task, options=options, env_args=env_args)

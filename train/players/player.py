@@ -12,7 +12,7 @@ from endless_hero.envs.registry import id_presets, is_duel_id
 from endless_hero.options import IMPLIED, OPTIONS
 from endless_hero.policy import Policy
 from endless_hero.train import plugins
-from endless_hero.train.config.parts import agents
+from endless_hero.train.config.parts import agents, bots
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.folders.shipped import find_run
 from endless_hero.train.folders.trust import note_named
@@ -21,46 +21,40 @@ from endless_hero.train.games import Games, Task
 PlayerSource = str | Path | type | Policy
 
 
+def _is_bot(source: PlayerSource) -> bool:
+    return isinstance(source, str) and source.lower() in bots()
+
+
 def holds_replays(source: PlayerSource) -> bool:
     """Whether it names a file, or a folder of .json files that is not a run."""
     from endless_hero import replay
-    from endless_hero.bots import BOTS
 
-    if not isinstance(source, str | Path) or (isinstance(source, str) and source.lower() in BOTS):
+    if not isinstance(source, str | Path) or _is_bot(source):
         return False
     return not RunFolder(source).record_path.exists() and bool(replay.find(source))
 
 
 class Player:
     def __init__(self, source: PlayerSource, args: Mapping[str, Any] | None = None) -> None:
-        from endless_hero.bots import BOTS
-
-        self.source, self.args, self._bots = source, dict(args or {}), BOTS
-        self.name = (
-            str(source)
-            if isinstance(source, str | Path)
-            else getattr(source, "__name__", type(source).__name__)
-        )
+        self.source, self.args, self.is_bot = source, dict(args or {}), _is_bot(source)
+        is_named = isinstance(source, str | Path)
+        self.name = str(source) if is_named else getattr(source, "__name__", type(source).__name__)
         self.run: RunFolder | None = None
-        if isinstance(source, Path) or (isinstance(source, str) and source.lower() not in BOTS):
+        if isinstance(source, str | Path) and not self.is_bot:
             if holds_replays(source):
                 raise UserError(f"{source} is not a player: only eval and watch take replays")
             self.run = find_run(source) or (RunFolder(source) if Path(source).is_dir() else None)
             if self.run is None and ":" not in self.name:
                 raise UserError(
-                    f"{self.name!r} is not a bot{suggest(source, [*BOTS, *agents()])}, a run "
-                    f"folder, a replay or module:Class; the bots are {', '.join(BOTS)}, "
+                    f"{self.name!r} is not a bot{suggest(source, [*bots(), *agents()])}, a run "
+                    f"folder, a replay or module:Class; the bots are {', '.join(bots())}, "
                     f"and the shipped agents are {', '.join(agents())}"
                 )
 
     @property
-    def is_bot(self) -> bool:
-        return isinstance(self.source, str) and self.source.lower() in self._bots
-
-    @property
     def privileged(self) -> bool:
         """Whether it reads `ground_truth` or was trained on it, which every report must say."""
-        policy = self._bots[self.name.lower()] if self.is_bot else self.source
+        policy = bots()[self.name.lower()] if self.is_bot else self.source
         return getattr(self.run or policy, "privileged", False) is True
 
     def task(
@@ -114,7 +108,7 @@ class Player:
             what, kind = ("opponent", SeatedRunPolicy) if seated else ("player", RunPolicy)
             return plugins.build(what, "run", {"run": kind}, self.run, games, seed, **self.args)
         if isinstance(source, str):
-            return plugins.build("player", source, self._bots, games.envs, **self.args)
+            return plugins.build("player", source, bots(), games.envs, **self.args)
         return source(games.envs, **self.args) if isinstance(source, type) else source  # type: ignore[return-value]
 
 
@@ -126,7 +120,7 @@ def _scored_task(run: RunFolder, at_other_difficulty: bool) -> Task:
         usual = hardest_game({name: own for name, own in named.items() if name not in IMPLIED})
         implied = [(name, getattr(usual, name)) for name in IMPLIED]
         target = {name: own for name, own in target.items() if (name, own) not in implied}
-    return dataclasses.replace(config.task, options=config.options | target).unseen()
+    return config.task.with_options(target).unseen()
 
 
 def _songs(named: Mapping[str, Any]) -> set[Any]:

@@ -1,6 +1,5 @@
 """Scoring a player on many variations of one task at once, all on the same unseen songs."""
 
-import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
@@ -20,10 +19,7 @@ def score_variations(
 ) -> dict[str, dict[str, float]]:
     """The mean figures under each set of options. For speed, a batch holds many sets."""
     episodes = check("episodes", episodes, Whole(1, 1_000_000))
-    varied = {
-        name: dataclasses.replace(task, options={**task.options, **options})
-        for name, options in variations.items()
-    }
+    varied = {name: task.with_options(options) for name, options in variations.items()}
     if not task.is_ours:
         return {
             name: evaluate_task(player, own, episodes, seed, cap)["means"]

@@ -3,11 +3,8 @@
 Nothing here changes what the run learns, and nothing here is in a checkpoint.
 """
 
-import dataclasses
 import time
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import torch
 
@@ -16,7 +13,6 @@ from endless_hero.models.core import count_reals
 from endless_hero.surviving import surviving
 from endless_hero.train.figures import meaningless_figures
 from endless_hero.train.folders.run_folder import RunFolder
-from endless_hero.train.games import Task
 from endless_hero.train.reports.plots import learning_curve
 from endless_hero.train.runs.callbacks import Callback
 from endless_hero.train.runs.interim import evaluation_is_due, headline
@@ -48,13 +44,13 @@ class Dashboard(Callback):
     def _meaningless_keys(self) -> tuple[str, ...]:
         """The beginnings of keys that the log keeps for those who read it, and wandb is spared."""
         trainer, config = self._trainer, self._trainer.config
-        training = [_with(config.training_task, own) for own in trainer.stages or [{}]]
+        training = [config.training_task.with_options(own) for own in trainer.stages or [{}]]
         hidden = [
             key for name in meaningless_figures(training) for key in (f"episode/{name}", f"{name}/")
         ]
         named = {name: {**trainer.target, **own} for name, own in config.interim_tasks.items()}
         for task, options in {"target": trainer.target, **named, **self.watched}.items():
-            names = meaningless_figures([_with(config.task, options)])
+            names = meaningless_figures([config.task.with_options(options)])
             hidden += [f"eval/{task}/{name}" for name in names]
         return (*hidden, *(f"learner/{name}" for name in trainer.learner.constant_metrics))
 
@@ -69,11 +65,11 @@ class Dashboard(Callback):
             with surviving("the video of a promotion"):
                 video = film(trainer, left)
                 path = self._folder.write(f"videos/step-{trainer.step:013d}.gif", video.gif)
-                self._tracker.log_promotion(trainer.step, path, video.caption)
+                self._tracker.log({"step": trainer.step}, video.caption, promotion=path)
         if evaluated and trainer.share_done < 1 and time.monotonic() >= self._redraw_at:
             began = time.monotonic()
             if curve := self.draw():
-                self._tracker.log_curve(trainer.step, curve)
+                self._tracker.log({"step": trainer.step}, curve=curve)
             pause = TRAINING_SECONDS_A_DRAWING_SECOND * (time.monotonic() - began)
             self._redraw_at = time.monotonic() + max(REDRAW_SECONDS, pause)
 
@@ -93,7 +89,3 @@ class Dashboard(Callback):
             plot = learning_curve(rows, trainer.stages, title, metric, [*self.watched])
             return self._folder.write("curve.png", plot)
         return None
-
-
-def _with(task: Task, options: Mapping[str, Any]) -> Task:
-    return dataclasses.replace(task, options={**task.options, **options})

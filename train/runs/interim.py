@@ -1,6 +1,5 @@
 """Scoring the agent while it trains, on the target task and on any others that the run names."""
 
-import dataclasses
 import math
 from collections.abc import Mapping
 from contextlib import closing
@@ -26,7 +25,7 @@ DEFAULT_EVALUATIONS, SHORTEST_DEFAULT_GAP = 10, 10_000
 
 def target_task(trainer: Trainer) -> Task:
     config = trainer.config
-    task = dataclasses.replace(config.task, options={**config.options, **trainer.target})
+    task = config.task.with_options(trainer.target)
     # What a library holds back is for the closing table, and must not decide when to stop.
     return task if config.stop_at is not None and "song" in task.named else task.unseen()
 

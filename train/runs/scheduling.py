@@ -1,6 +1,5 @@
 """Building a run's scheduler, and checking it against the run's fixed options."""
 
-import dataclasses
 import json
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -50,7 +49,7 @@ def make_scheduler(config: TrainConfig, games: Games) -> Scheduler | None:
             games.ours.set_options(options)
     if isinstance(metric := getattr(scheduler, "metric", None), Metric):
         first = tasks[0]
-        task = dataclasses.replace(config.task, options={**config.options, **first})
+        task = config.task.with_options(first)
         if (info := _final_info(task)) is not None:
             metric.check_key(EpisodeResult(first, 0, info, 0.0, 1))
     return scheduler

@@ -11,7 +11,6 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from endless_hero.checks import UserError
 from endless_hero.surviving import unfailing_stderr
 from endless_hero.train.errors import TrainingInterrupted
 from endless_hero.train.folders.own_code import code_of, digests, holding, staleness
@@ -35,18 +34,13 @@ ECHO_SECONDS = 0.3  # torchrun and the like pass on a signal that the terminal h
 def run_training(
     asked: Mapping[str, Any],
     run_dir: str | Path | None,
-    resume: bool = False,
-    auto_resume: bool = False,
-    videos: bool = True,
     callbacks: Sequence[Callback] = (),
+    videos: bool = True,
     **how: bool,
 ) -> dict[str, Any]:
     """Without `videos`, no promotion is filmed, whatever `gif` says. `how` is `plan_start`'s."""
-    if (resume or auto_resume) and run_dir is None:
-        flag = "--resume" if resume else "--auto-resume"
-        raise UserError(f"{flag} needs --run-dir: the folder of the run to go on with")
     with join_ranks() as ranks, unfailing_stderr(), ExitStack() as stack:
-        start = plan_start(asked, run_dir, resume, auto_resume, **how) if ranks.leads else None
+        start = plan_start(asked, run_dir, **how) if ranks.leads else None
         config = ranks.from_leader(start.config if start else None)
         assert config is not None
         note_named(settings := dataclasses.asdict(config))
@@ -88,10 +82,8 @@ def run_training(
 
 def _open_logs(stack: ExitStack, trainer: Trainer, folder: RunFolder, start: Start) -> Tracker:
     """wandb first. It may wait or fail, and the same command must then work again."""
-    settings, run_id = (
-        dataclasses.asdict(trainer.config),
-        start.run_id or choose_run_id(folder.path),
-    )
+    settings = dataclasses.asdict(trainer.config)
+    run_id = start.run_id or choose_run_id(folder.path)
     tracker = stack.enter_context(track(settings, folder.path, run_id))
     if trainer.share_done < 1:
         folder.set_summary_aside()

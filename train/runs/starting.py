@@ -73,8 +73,8 @@ class Start:
 def plan_start(
     asked: Mapping[str, Any],
     run_dir: str | Path | None,
-    resume: bool,
-    auto_resume: bool,
+    resume: bool = False,
+    auto_resume: bool = False,
     code_changed: bool = False,
     is_whole: bool = False,
 ) -> Start:
@@ -88,6 +88,9 @@ def plan_start(
         if resume and not auto_resume and not (folder.path.is_dir() and folder.holds_only("wandb")):
             raise UserError(f"{folder.path} is not a run folder: it has no run.json")
         _require_room(folder)
+    elif resume or auto_resume:
+        flag = "--resume" if resume else "--auto-resume"
+        raise UserError(f"{flag} needs --run-dir: the folder of the run to go on with")
     config = as_stored(asked) if is_whole else new_config(asked)
     return Start(config, warm=WarmStart.read(config))
 

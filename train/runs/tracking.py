@@ -77,29 +77,22 @@ class Tracker:
             self._unsent = {}
             self._send_at = seconds + max(SHORTEST_GAP_SECONDS, seconds * GAP_SHARE)
 
-    def log(
-        self,
-        row: Mapping[str, Any],
-        curve: str | Path | None = None,
-        caption: str | None = None,
-        **gifs: str | Path | None,
-    ) -> None:
+    def log(self, row: Mapping[str, Any], caption: str | None = None, **files: Any) -> None:
+        """`files` are the paths of pictures and GIFs, or None."""
         if self._run is None:
             return
         import wandb
 
         with self._surviving_failure():
-            media: dict[str, Any] = {"curve": wandb.Image(str(curve))} if curve else {}
-            for name, path in gifs.items():
-                media |= {name: wandb.Video(str(path), caption, format="gif")} if path else {}
+            media = {
+                name: wandb.Video(str(path), caption, format="gif")
+                if Path(path).suffix == ".gif"
+                else wandb.Image(str(path))
+                for name, path in files.items()
+                if path
+            }
             # Never `step=`: wandb drops rows below the highest step it has, as a resume may repeat.
             self._run.log({**row, **media})
-
-    def log_curve(self, step: int, path: Path) -> None:
-        self.log({"step": step}, curve=path)
-
-    def log_promotion(self, step: int, path: Path, caption: str) -> None:
-        self.log({"step": step}, promotion=path, caption=caption)
 
     def log_summary(self, summary: Mapping[str, Any]) -> None:
         row = {

@@ -157,7 +157,7 @@ def _runs(path: Path) -> list[Result]:
     records = [*path.glob("run.json"), *sorted(path.glob("*/run.json"))]
     if not (runs := [RunFolder(record.parent) for record in records]):
         raise UserError(f"{path} holds neither a sweep nor a run")
-    configs = [run.record()["config"] for run in runs]
+    configs = [vars(run.config(keys=())) for run in runs]
     dotted = list(map(_dotted, configs))
     varied = [
         name
