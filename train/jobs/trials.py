@@ -81,11 +81,6 @@ class Trial:
         """The same trial, as it is to be run somewhere."""
         return dataclasses.replace(self, settings=self.settings | settings, name=self.id)
 
-    def config(self) -> TrainConfig:
-        from endless_hero.train.runs.warm_start import new_config
-
-        return new_config(self.settings) if self.asked is None else as_stored(self.settings)
-
     @property
     def device(self) -> str:
         if self.kind != "eval":

@@ -104,10 +104,14 @@ def _departures(live: Mapping[str, Any], source: bytes, path: Path) -> Iterator[
         pairs: list[tuple[ast.expr, Any]] = []
         for node in body:
             if isinstance(node, ast.FunctionDef):
+                if node.name not in values and not node.name.startswith("__"):  # or it is mangled
+                    yield node.name
                 function = inspect.unwrap(values.get(node.name))  # type: ignore[arg-type]
                 if type(function) is FunctionType and function.__code__.co_filename == str(path):
                     yield from {describe_code(function.__code__)} - written
                     pairs += zip(node.args.defaults, function.__defaults__ or (), strict=False)
+                    by_keyword = (function.__kwdefaults__ or {}).values()
+                    pairs += zip(filter(None, node.args.kw_defaults), by_keyword, strict=False)
             elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
                 target = node.targets[0] if isinstance(node, ast.Assign) else node.target
                 if stores[name := getattr(target, "id", "")] == 1 and name in values:

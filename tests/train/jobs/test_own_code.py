@@ -89,7 +89,13 @@ def test_an_edited_helper_in_another_folder_runs_again(place, cell, wrong_strike
 
 
 @pytest.mark.parametrize(
-    "edit", [("[STRIKE]", "[0 * STRIKE]"), ("STRIKE = 1", "STRIKE = 0"), ("lane=0", "lane=1")]
+    "edit",
+    [
+        ("[STRIKE]", "[0 * STRIKE]"),
+        ("STRIKE = 1", "STRIKE = 0"),
+        ("lane=0", "lane=1"),
+        ("def", "def new(): pass\ndef"),
+    ],
 )
 def test_a_module_that_was_imported_before_its_edit_is_refused(edit, wrong_strikes):
     text = "STRIKE = 1\n" + PLAYER.format(lane=0, strike="STRIKE")
@@ -99,7 +105,7 @@ def test_a_module_that_was_imported_before_its_edit_is_refused(edit, wrong_strik
     with pytest.raises(ValueError, match=r"mine\.py now says: reload it"):
         wrong_strikes("mine:Mine")
     importlib.reload(module)
-    assert (wrong_strikes("mine:Mine") > 0) == (edit[0] == "lane=0")
+    assert (wrong_strikes("mine:Mine") > 0) == ("STRIKE" not in edit[0])
 
 
 def test_a_run_whose_core_was_edited_goes_on_or_plays_only_if_that_is_meant():

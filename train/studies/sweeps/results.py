@@ -47,7 +47,6 @@ class Group:
         count, unended = len(self.trials), len(self.trials) - len(self.finished) - self.failed
         marks = {
             "privileged": any(trial.get("privileged") for trial in self.trials),
-            "on its training songs": any(trial.get("seen") for trial in self.trials),
             "fails check_core": any(trial.get("core_fault") for trial in self.trials),
             "on its training songs": any(trial.get("seen") for trial in self.trials),
             f"{self.failed} of {count} failed": self.failed,
