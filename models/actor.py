@@ -15,10 +15,11 @@ from endless_hero.models.agent import Agent, Inputs, Outputs
 from endless_hero.models.core import State
 from endless_hero.models.cores.gru import Gru
 from endless_hero.models.cores.lstm import Lstm
+from endless_hero.models.cores.transformer import Transformer
 from endless_hero.models.encoders import VectorEncoder
 from endless_hero.models.heads import Choices
 from endless_hero.models.native.compiled import array, suits_kernels
-from endless_hero.models.native.products import fixed_linear
+from endless_hero.models.native.products import fixed_linear, fixed_norm
 
 
 @contextmanager
@@ -44,8 +45,8 @@ class Actor:
         if type(encoder) is VectorEncoder and encoder.scale == 1:
             self._encode = fixed_linear(encoder.layer.weight, encoder.centred_bias())
         self._reads_last_step = bool(agent.action_input or agent.reward_input)
-        self._norm = agent.norm.normalized_shape, agent.norm.weight, agent.norm.bias, agent.norm.eps
-        self._remember = core.fixed_step() if type(core) in (Gru, Lstm) else None
+        self._norm = fixed_norm(agent.norm)
+        self._remember = core.fixed_step() if type(core) in (Gru, Lstm, Transformer) else None
         self._trunk = fixed_linear(agent.trunk.weight, agent.trunk.bias)
 
         heads = [agent.policy.layer, agent.value]
@@ -56,20 +57,19 @@ class Actor:
         self._biases[: self._offsets.numel()] += self._offsets.view(-1, 1)
 
     def __call__(self, inputs: Inputs, state: State) -> Outputs:
-        shape = inputs.starts.shape
+        agent, shape = self._agent, inputs.starts.shape
         if self._encode:
             rows = self._encode(inputs.observations.float().numpy().reshape(shape[1], -1))
-            encoded = torch.from_numpy(np.maximum(rows, 0, out=rows)[None])
+            np.maximum(rows, 0, out=rows)
         else:
-            encoded = self._agent.encoder(inputs.observations[0])[None]
+            rows = agent.encoder(inputs.observations[0]).numpy()
         if self._reads_last_step:
-            encoded = self._agent.with_last_step(encoded, inputs)
-        encoded = torch.layer_norm(encoded, *self._norm)
-        rows = encoded.numpy()[0]
+            rows = agent.with_last_step(torch.from_numpy(rows), inputs).numpy()[0]
+        rows = self._norm(rows)
         if self._remember:
             remembered, state = self._remember(rows, state, inputs.starts.numpy()[0])
         else:
-            outputs, state = self._agent.core(encoded, state, inputs.starts)
+            outputs, state = agent.core(torch.from_numpy(rows[None]), state, inputs.starts)
             remembered = array(outputs.float())[0]
         rows = self._trunk(np.concatenate([rows, remembered], axis=1))
         np.maximum(rows, 0, out=rows)

@@ -1,5 +1,8 @@
 """A Transformer-XL style core: a sliding window of cached keys and values, relative positions."""
 
+from typing import Any
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -7,7 +10,11 @@ from endless_hero.checks import Flag, Whole, check
 from endless_hero.models.core import State, episode_ages
 from endless_hero.models.cores.attention import attend
 from endless_hero.models.cores.head_width import head_width
-from endless_hero.models.cores.sliding import slide
+from endless_hero.models.cores.sliding import SPARE_STEPS, slide
+from endless_hero.models.native.attention_step import attend_step
+from endless_hero.models.native.compiled import array
+from endless_hero.models.native.gated_scan import Step
+from endless_hero.models.native.products import fixed_linear, fixed_norm
 
 # Adam moves a weight by about the learning rate a step, far too little for a bias that must
 # reach several nats to single out a lag. It is stored this many times smaller.
@@ -39,6 +46,30 @@ class Transformer(nn.Module):
         caches = (torch.zeros(shape) for _ in range(2 * len(self.blocks)))
         return torch.zeros(batch, dtype=torch.long), *caches
 
+    def fixed_step(self) -> Step | None:
+        """Like `slide`, it writes just past the end of the windows that it gave last."""
+        if any(isinstance(module, Gate) for module in self.modules()):
+            return None
+        blocks: Any = self.blocks
+        layers, norm = [block.fixed_step() for block in blocks], fixed_norm(self.norm)
+        last, tapes, now, window = None, np.empty(0), 0, self.window
+
+        def step(stream: np.ndarray, state: State, starts: np.ndarray) -> tuple[np.ndarray, State]:
+            nonlocal last, tapes, now
+            if state is not last or now == tapes.shape[-1]:
+                shape = len(state) - 1, len(stream), self.heads, self.head_width
+                tapes, now = np.empty((*shape, window + 2 * SPARE_STEPS), np.float32), window
+                np.stack([part.numpy().swapaxes(2, 3) for part in state[1:]], out=tapes[..., :now])
+            ages = state[0].numpy() * ~starts
+            for depth, layer in enumerate(layers):
+                stream = layer(stream, tapes[2 * depth : 2 * depth + 2], now, ages)
+            now += 1
+            windows = tapes[..., now - window : now].swapaxes(3, 4)
+            last = tuple(map(torch.from_numpy, (ages + 1, *windows)))
+            return norm(stream), last
+
+        return step
+
     def forward(self, inputs: Tensor, state: State, starts: Tensor) -> tuple[Tensor, State]:
         age, *caches = state
         ages = episode_ages(starts, age)
@@ -68,6 +99,23 @@ class Block(nn.Module):
         self.add_attention = Gate(width) if gating else torch.add
         self.add_feed_forward = Gate(width) if gating else torch.add
 
+    def _lags(self) -> tuple[Tensor, Tensor]:
+        return self.lag_keys.flip(-1), LAG_BIAS_SCALE * self.lag_bias.flip(-1)
+
+    def fixed_step(self) -> Any:
+        norms = [fixed_norm(part[0]) for part in (self.project, self.feed_forward)]
+        layers: Any = self.project[1], self.merge, *self.feed_forward[1::2]
+        project, merge, hidden, last = (fixed_linear(own.weight, own.bias) for own in layers)
+        lags, scratch = tuple(map(array, self._lags())), np.empty_like(array(self.lag_bias)[0, 0])
+
+        def step(stream: np.ndarray, *past: Any) -> np.ndarray:
+            projected = project(norms[0](stream))
+            attend_step(projected.reshape(len(stream), 3, self.heads, -1), *past, lags, scratch)
+            stream = stream + merge(projected[:, : stream.shape[1]].copy())
+            return stream + last(np.maximum(hidden(norms[1](stream)), 0))
+
+        return step
+
     def forward(
         self, stream: Tensor, keys: Tensor, values: Tensor, mask: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
@@ -75,14 +123,8 @@ class Block(nn.Module):
         queries, new_keys, new_values = projected.permute(2, 1, 3, 0, 4).unbind()  # b h t d
         seen_keys, keys = slide(keys, new_keys, dim=2)
         seen_values, values = slide(values, new_values, dim=2)
-        attended = attend(
-            queries * queries.shape[-1] ** -0.5,
-            seen_keys,
-            seen_values,
-            self.lag_keys.flip(-1),
-            LAG_BIAS_SCALE * self.lag_bias.flip(-1),
-            mask,
-        )
+        queries = queries * queries.shape[-1] ** -0.5
+        attended = attend(queries, seen_keys, seen_values, *self._lags(), mask)
         stream = self.add_attention(stream, self.merge(attended))
         return self.add_feed_forward(stream, self.feed_forward(stream)), keys, values
 

@@ -17,7 +17,7 @@ _ONE, _SATURATED = float32(1), float32(30)
 
 
 @inlined
-def _exp_as_fraction(x: Any) -> tuple[Any, Any]:
+def exp_as_fraction(x: Any) -> tuple[Any, Any]:
     """The eighth power of Padé's cubic fraction for exp(x / 8). Unlike `exp`, it vectorises."""
     x = _SATURATED if x > _SATURATED else x
     x = -_SATURATED if x < -_SATURATED else x
@@ -28,13 +28,13 @@ def _exp_as_fraction(x: Any) -> tuple[Any, Any]:
 
 @inlined
 def sigmoid(x: Any) -> Any:
-    above, below = _exp_as_fraction(x)
+    above, below = exp_as_fraction(x)
     return above / (above + below)
 
 
 @inlined
 def tanh(x: Any) -> Any:
-    above, below = _exp_as_fraction(x + x)
+    above, below = exp_as_fraction(x + x)
     return (above - below) / (above + below)
 
 

@@ -20,10 +20,10 @@ _DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:
 inlined = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_FLAGS)
 
 
-def kernel(function: Callable[..., None]) -> Callable[..., None]:
+def kernel(function: Callable[..., None], **flags: Any) -> Callable[..., None]:
     """Compile a function of this package on its first call, and cache it on disk."""
     function.__qualname__ += f"_{_DIGEST}"  # numba itself watches only the function's own file
-    compiled: Any = numba.njit(function, no_cfunc_wrapper=True, **_FLAGS)
+    compiled: Any = numba.njit(function, no_cfunc_wrapper=True, **_FLAGS | flags)
     compiled._cache = DiskCache(function, "")
     return compiled
 

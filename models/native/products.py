@@ -80,6 +80,11 @@ def fixed_linear(weight: Tensor, bias: Tensor | None) -> Callable[..., np.ndarra
     )
 
 
+def fixed_norm(norm: Any) -> Callable[[np.ndarray], np.ndarray]:
+    given = norm.normalized_shape, norm.weight, norm.bias, norm.eps
+    return lambda rows: torch.layer_norm(torch.from_numpy(rows), *given).numpy()
+
+
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """torch's function of this name."""
     small = len(weight) % COLUMNS == 0 and weight.numel() <= _MOST_WEIGHTS

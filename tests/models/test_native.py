@@ -135,3 +135,17 @@ def test_an_agent_that_was_frozen_follows_its_weights_again_and_always_has_gradi
 def test_a_symmetric_product_is_right_on_both_sides_of_its_diagonal(shape):
     for left in torch.randn(shape), torch.randn(shape[::-1]).T:
         assert_agree([product(left, left.T, symmetric=True)], [left.double() @ left.T.double()])
+
+
+@pytest.mark.parametrize("model", ["gru", "lstm", "transformer"])
+@torch.no_grad()
+def test_a_frozen_agents_state_never_changes_and_can_be_continued_twice(model):
+    agent, inputs = make_agent(model, [2]), random_inputs(4, 3, [2])
+    first, second, other, third = (Inputs(*(own[[time]] for own in inputs)) for time in range(4))
+    with frozen(agent):
+        fork = agent(first, agent.initial_state(3)).state
+        state = agent(second, fork).state
+        kept = copy.deepcopy(state)
+        agent(other, fork)
+        assert torch.equal(agent(third, state).values, agent(third, kept).values)
+    assert all(map(torch.equal, state, kept))
