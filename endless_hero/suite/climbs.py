@@ -22,7 +22,7 @@ class Climb:
 
     def __init__(self, skill: Skill, seed: int, **env_args: Any) -> None:
         self.skill = skill
-        self.seed: int = check("seed", seed, Whole(0, 2**63 - 1))
+        self.seed: int = check("seed", seed, protocol.SEED)
         self._examiner = Examiner(skill, self.seed, **env_args)
         self._stages = [
             {**skill.sized(size), "task_id": rung} for rung, size in enumerate(skill.sizes)

@@ -57,7 +57,8 @@ def memory_kept(policy: Any) -> Iterator[None]:
 
 
 def _held_by(policy: Any) -> list[Any]:
-    found, level = {}, [policy]
+    found: dict[int, Any] = {}
+    level = [policy]
     for _ in range(DEPTH):
         new = {id(own): own for own in level if id(own) not in found and _may_be_its_own(own)}
         found |= new

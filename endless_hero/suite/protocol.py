@@ -25,7 +25,7 @@ TIERS = {
 }
 """Each tier's budget and seeds."""
 
-MOST_SEEDS = 1_000
+SEED, MOST_SEEDS = Whole(0, 2**63 - 1), 10_000
 PICTURE_SIDE = 32  # enough for a highway of four rows
 
 PASS_MARK = 0.9  # of the way from the guessing floor to flawless
@@ -38,10 +38,12 @@ def find_tier(name: str) -> Tier:
     return TIERS[check("tier", name, Choice(tuple(TIERS)))]
 
 
-def check_seeds(seeds: Iterable[int]) -> list[int]:
-    checked = [check("a seed", seed, Whole(0, 2**63 - 1)) for seed in seeds]
-    if not 0 < len(set(checked)) == len(checked) <= MOST_SEEDS:
-        raise UserError(f"seeds must be 1 to {MOST_SEEDS:,} different whole numbers")
+def check_seeds(seeds: Any) -> list[int]:
+    if not (isinstance(seeds, Iterable) and 0 < len(seeds := list(seeds)) <= MOST_SEEDS):
+        raise UserError(f"seeds must be a list of 1 to {MOST_SEEDS:,} whole numbers, not {seeds!r}")
+    checked = [check("a seed", seed, SEED) for seed in seeds]
+    if len(set(checked)) < len(checked):
+        raise UserError("seeds lists a seed twice, and must be different whole numbers")
     return checked
 
 

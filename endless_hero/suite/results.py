@@ -25,7 +25,7 @@ Figures = dict[str, Any]
 # What a run that failed counts as.
 _NO_CLIMB = {"reach": 0, "passes": [], "carry": 0.0, "unstruck": [], "steps": 0, "seconds": 0.0}
 _NO_TWIN = {"twin": 0.0}
-_COUNT, _SEED, _MASTERY = Whole(0, 10**12), Whole(0, 2**63 - 1), Number(-100, 1)
+_COUNT, _MASTERY = Whole(0, 10**12), Number(-100, 1)
 _DAMAGE = json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, AttributeError, ValueError
 
 
@@ -84,7 +84,7 @@ class Entrant:
         _check_figures(figures)
         kind = self.twins if "twin" in figures else self.climbs
         runs = kind.setdefault(find_skill(skill).name, {})
-        if not same_figures(runs.setdefault(check("seed", seed, _SEED), figures), figures):
+        if not same_figures(runs.setdefault(check("seed", seed, protocol.SEED), figures), figures):
             raise UserError(
                 f"{self.entry.name} has another result on {skill} for seed {seed} in an earlier "
                 "folder: report the folders apart, or run one of them under another name"

@@ -138,5 +138,5 @@ class SkillEnv(VectorCurriculumWrapper):
         """
         entry = Entry(name, self._tier, self._obs_type, settings or {})
         figures = self.result() | {"parameters": parameters, "state_size": state_size}
-        figures["privileged"] |= bool(privileged)
+        figures["privileged"] = self._is_privileged or bool(privileged)
         return save_run(Path(directory), entry, self.skill.name, self._climb.seed, figures)

@@ -52,9 +52,8 @@ def wrappers_around(envs: Any) -> Iterator[Any]:
 
 
 def _inner(wrapper: Any) -> Any:
-    return next(
-        (vars(wrapper)[n] for n in ("env", "venv", "hero_envs") if n in vars(wrapper)), None
-    )
+    links = vars(wrapper)
+    return links.get("env", links.get("venv", links.get("hero_envs")))
 
 
 class Wrapped:
@@ -108,4 +107,5 @@ def _rewards(given: Any, wrapper: Any) -> Any:
 def _game_by_game(wrapper: Any, batch: Any, before: Any, after: Any) -> Any:
     """Such a wrapper's own buffer fits only as many games as training has."""
     parts = [*map(wrapper.wrapper.func, iterate(batch_space(before, EXAM_GAMES), batch))]
-    return concatenate(after, parts, create_empty_array(after, EXAM_GAMES))
+    empty: Any = create_empty_array(after, EXAM_GAMES)
+    return concatenate(after, parts, empty)

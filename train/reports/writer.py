@@ -68,21 +68,22 @@ def write_report(
         n: f"data:image/png;base64,{base64.b64encode(own).decode()}" for n, own in pngs.items()
     }
     page = markdown_it.MarkdownIt("js-default").render(_markdown(title, warnings, sections, inline))
-    main = [section for section in sections if section.printed]
-    captions = [" ".join([f"{own.title}.", own.text, *warnings]) for own in main]
+    printed = [[f"{own.title}. {own.text}", *own.printed] for own in sections if own.printed]
+    latex = (
+        latex_table(own.table, " ".join([f"{own.title}.", own.text, *warnings]))
+        for own in sections
+        if own.table and own.printed
+    )
     files = {
         "report.html": f"{_HEAD}<title>{html.escape(title)}</title>\n{page}".encode(),
         "report.md": _markdown(title, warnings, sections, {}).encode(),
-        "table.tex": "".join(map(latex_table, [own.table for own in main], captions)).encode(),
+        "table.tex": "".join(latex).encode(),
         **{f"{name}.csv": csv_table(*table) for name, table in data.items() if table},
         **{f"{name}.pdf": chart.render("pdf") for name, chart in charts.items()},
         **pngs,
     }
-    return {
-        "warnings": list(warnings),
-        "tables": [[f"{own.title}. {own.text}", *own.printed] for own in main],
-        "files": _replace(Folder(path), files, overwrite),
-    }
+    written = _replace(Folder(path), files, overwrite)
+    return {"warnings": list(warnings), "tables": printed, "files": written}
 
 
 def _markdown(

@@ -71,50 +71,31 @@ def profile(
         own = {**fixed, known[mode].option: value, "can_fail": False}
         return dataclasses.replace(base, env=id_of(mode), options=own)
 
-    tasks = {
-        mode: {_whole(known[mode], value): task(mode, value) for value in sorted(values)}
-        if values is not None
-        else _playable({value: task(mode, value) for value in known[mode].values})
-        for mode, values in wanted.items()
-    }
-    tasks = {mode: own for mode, own in tasks.items() if own}
-    if not tasks:
-        raise UserError("a profile needs at least one delay, riff length or other size")
-
     # Demands first: they are quick, and a bad value is then refused before any long play.
-    demands = {
-        (mode, value): _demand(task, known[mode])
-        for mode, own in tasks.items()
-        for value, task in own.items()
-    }
-    result = {
-        "player": chosen.name,
-        "privileged": chosen.privileged,
-        "options": fixed,
-        "episodes": episodes,
-        "seed": seed,
-        "sweeps": [
-            {
-                "env": id_of(mode),
-                "option": known[mode].option,
-                "figure": known[mode].figure,
-                "boundary": known[mode].boundary(_resolved(next(iter(own.values())))),
-                "points": [
-                    {
-                        "value": value,
-                        **demands[mode, value],
-                        **_play_twins(chosen, task, known[mode], episodes, seed),
-                    }
-                    for value, task in own.items()
-                ],
-            }
-            for mode, own in tasks.items()
-        ],
-        "plot": plot and str(plot),
-    }
+    sweeps, to_play = [], []
+    for mode, values in wanted.items():
+        size = known[mode]
+        if values is None:
+            values = _playable({value: task(mode, value) for value in size.values})
+        kind = OPTIONS[size.option]["kind"]
+        tasks = {check(size.option, value, kind): task(mode, value) for value in sorted(values)}
+        points = [{"value": value, **_demand(own, size)} for value, own in tasks.items()]
+        to_play += [(point, tasks[point["value"]], size) for point in points]
+        if points:
+            swept = {"env": id_of(mode), "option": size.option, "figure": size.figure}
+            boundary = size.boundary(_resolved(tasks[min(tasks)]))
+            sweeps.append(swept | {"boundary": boundary, "points": points})
+    if not sweeps:
+        raise UserError("a profile needs at least one delay, riff length or other size")
+    for point, hidden, size in to_play:
+        twin = dataclasses.replace(hidden, options={**hidden.options, "reveal": True})
+        point["player"] = _accuracy(chosen, hidden, size, episodes, seed)
+        point["twin"] = _accuracy(chosen, twin, size, episodes, seed)
+    about = {"player": chosen.name, "privileged": chosen.privileged, "options": fixed}
+    result = {**about, "episodes": episodes, "seed": seed, "sweeps": sweeps}
     if plot is not None:
         write_new(Path(plot), _chart(result).render(), overwrite)
-    return result
+    return result | {"plot": plot and str(plot)}
 
 
 def _chart(result: Mapping[str, Any]) -> Chart:
@@ -137,10 +118,6 @@ def _chart(result: Mapping[str, Any]) -> Chart:
     return chart
 
 
-def _whole(size: Size, value: Any) -> int:
-    return check(size.option, value, OPTIONS[size.option]["kind"])
-
-
 def _resolved(task: Task) -> Options:
     from endless_hero.simulation.episode_plans import resolve
 
@@ -150,13 +127,13 @@ def _resolved(task: Task) -> Options:
     return resolve(named)
 
 
-def _playable(tasks: dict[int, Task]) -> dict[int, Task]:
+def _playable(tasks: dict[int, Task]) -> list[int]:
     """Those of a mode's usual sizes that the other options allow, such as `curtain_steps`."""
-    playable, refusals = {}, []
+    playable, refusals = [], []
     for value, task in tasks.items():
         try:
             _resolved(task)
-            playable[value] = task
+            playable.append(value)
         except UserError as refusal:
             refusals.append(refusal)
     if not playable:
@@ -169,23 +146,9 @@ def _demand(task: Task, size: Size) -> dict[str, Any]:
     from endless_hero.floors import guessing_floor
 
     floors = guessing_floor(**{**task.presets, **task.options})
-    flawless = evaluate_task(Player("oracle"), dataclasses.replace(task, obs_type="vector"), 1, 0)[
-        "means"
-    ]
-    return {
-        "floor": floors.get(size.figure),
-        **{key: flawless[key] for key in ("memory_span", "memory_bits")},
-    }
-
-
-def _play_twins(
-    player: Player, task: Task, size: Size, episodes: int, seed: int
-) -> dict[str, dict[str, float]]:
-    twin = dataclasses.replace(task, options={**task.options, "reveal": True})
-    return {
-        "player": _accuracy(player, task, size, episodes, seed),
-        "twin": _accuracy(player, twin, size, episodes, seed),
-    }
+    flawless = evaluate_task(Player("oracle"), dataclasses.replace(task, obs_type="vector"), 1, 0)
+    held = {key: flawless["means"][key] for key in ("memory_span", "memory_bits")}
+    return {"floor": floors.get(size.figure), **held}
 
 
 def _accuracy(player: Player, task: Task, size: Size, episodes: int, seed: int) -> dict[str, float]:

@@ -29,7 +29,7 @@ from endless_hero.train.games import Task
 from endless_hero.train.players.evaluation import DEFAULT_CAP
 from endless_hero.train.studies.balance import panel, versions
 from endless_hero.train.studies.balance.spikes import Margin
-from endless_hero.train.studies.balance.versions import Series
+from endless_hero.train.studies.balance.versions import Series, Version
 
 BALANCE_FILE_FORMAT = Format()
 PEOPLE = "people"
@@ -101,6 +101,10 @@ class BalanceTest:
     cap: int
     tolerance: float
     drift_tolerance: float
+
+    @property
+    def versions(self) -> list[Version]:
+        return [version for series in self.series for version in series.versions]
 
     def margin(self, tolerance: float) -> Margin:
         return Margin(tolerance, *METRICS[self.metric])

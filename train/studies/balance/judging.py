@@ -37,7 +37,11 @@ def judge(test: BalanceTest, played: Sequence[Samples]) -> dict[str, Any]:
         }
         for name, curve in curves.items():
             medians[name] += [own.median for own in curve]
-        leads = list(_leads(test, samples, kinds))
+        sides = [_of_kinds(samples, kinds, own) for own in (_SKILLED, ["random"], [PEOPLE])]
+        leads = []
+        for at in range(len(series.versions)):
+            skilled, random, theirs = ({name: own[name][at] for name in own} for own in sides)
+            leads.append(lead_of_skill(skilled, random, theirs, len(test.versions)))
         found = [*_spike_flags(test, series, curves, kinds), *_luck_flags(test, leads)]
         for at, flag in sorted(found, key=lambda own: own[0]):
             flag = {"series": series.name, "version": series.versions[at].name, **flag}
@@ -79,16 +83,6 @@ def _spike_flags(
                     "its_score": curve[spike.other].median,
                 }
                 yield spike.version, flag
-
-
-def _leads(test: BalanceTest, samples: Samples, kinds: Mapping[str, str]) -> Iterator[Lead]:
-    count = sum(len(series.versions) for series in test.series)
-    for cells in zip(*samples.values(), strict=True):
-        scores = dict(zip(samples, cells, strict=True))
-        skilled, random, theirs = (
-            _of_kinds(scores, kinds, wanted) for wanted in (_SKILLED, ["random"], [PEOPLE])
-        )
-        yield lead_of_skill(skilled, random, theirs, count)
 
 
 def _luck_flags(test: BalanceTest, leads: Sequence[Lead]) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -23,11 +23,7 @@ from endless_hero.songs.files import read_bytes
 from endless_hero.songs.limits import MAX_CHART_BYTES
 from endless_hero.storage.files import beside
 from endless_hero.storage.toml_files import blaming
-from endless_hero.train.config import (
-    check_settings,
-    lay_over,
-    read_source_beside,
-)
+from endless_hero.train.config import check_settings, lay_over, read_source_beside
 from endless_hero.train.errors import TrainingFailed
 from endless_hero.train.folders.shipped import require_run
 from endless_hero.train.games import Task, make_games

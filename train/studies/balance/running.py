@@ -3,7 +3,6 @@
 import itertools
 import sys
 import tempfile
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,6 @@ from typing import Any
 from endless_hero.train.folders.folder import Folder
 from endless_hero.train.jobs.runner import IN_THIS_PROCESS, Runner
 from endless_hero.train.jobs.trial_folder import TrialFolder
-from endless_hero.train.jobs.trials import Trial
 from endless_hero.train.seeds import Purpose, derive_seed
 from endless_hero.train.studies.balance import drift
 from endless_hero.train.studies.balance.balance_file import PEOPLE, BalanceTest, read_test
@@ -48,7 +46,8 @@ def balance(
         runner = stack.enter_context(Runner(workers, ray))
         stack.enter_context(folder.claimed())
         agents = TrialFolder(folder.path / _AGENTS, runs_in="")
-        if trials := list(_trials(test, agents)):
+        pairs = itertools.product(test.panel, test.versions)
+        if trials := [own for member, version in pairs for own in member.trials(version, agents)]:
             runner.run(trials, agents)
         report = drift.REPORT_FORMAT.stamp(_measure(test, agents))
         report["against"], report["drift"] = test.against and str(test.against), []
@@ -61,12 +60,6 @@ def balance(
     written = report_balance(report, folder.path, overwrite)
     written["files"].append(str(folder.write_json(drift.REPORT_NAME, drift.REPORT_FORMAT, report)))
     return report | written
-
-
-def _trials(test: BalanceTest, agents: TrialFolder) -> Iterator[Trial]:
-    for series, member in itertools.product(test.series, test.panel):
-        for version in series.versions:
-            yield from member.trials(version, agents)
 
 
 def _measure(test: BalanceTest, agents: TrialFolder) -> dict[str, Any]:
@@ -92,8 +85,7 @@ def _measure(test: BalanceTest, agents: TrialFolder) -> dict[str, Any]:
                 )
     left_out: list[dict[str, str]] = []
     if test.replays:
-        versions = [version for series in test.series for version in series.versions]
-        scores, left_out = people_scores(test.replays, versions, test.metric)
+        scores, left_out = people_scores(test.replays, test.versions, test.metric)
         cells = ([own] if own else [] for own in scores)
         for series, row in zip(test.series, played, strict=True) if any(scores) else ():
             row[PEOPLE] = [next(cells) for _ in series.versions]

@@ -22,7 +22,9 @@ def report_looks(
     metric: str,
     failures: Sequence[str],
 ) -> dict[str, Any]:
-    players = {name: {"seeds": len(own), "scores": pooled(own)} for name, own in curves.items()}
+    players: dict[str, Any] = {
+        name: {"seeds": len(own), "scores": pooled(own)} for name, own in curves.items()
+    }
     style = ".1%" if metric == "accuracy" else ".2f"
 
     def last_score(player: Mapping[str, Any], group: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from endless_hero.checks import UserError, Whole, check
+from endless_hero.suite.protocol import check_seeds
 from endless_hero.train.config import check_settings, lay_over, read_source
 from endless_hero.train.figures import headline_figure
 from endless_hero.train.folders.folder import Folder
@@ -20,7 +21,7 @@ from endless_hero.train.studies.generalization.reporting import RESULT_FILE, rep
 from endless_hero.train.studies.generalization.scores import EVERY_LOOK, Curve, logged_curve
 from endless_hero.train.studies.sweeps.results import gather, read_results, task_name
 from endless_hero.train.studies.sweeps.running import check_sweep, run_sweep
-from endless_hero.train.studies.sweeps.sweep_file import Sweep, check_seeds
+from endless_hero.train.studies.sweeps.sweep_file import Sweep
 from endless_hero.train.studies.sweeps.sweep_folder import SweepFolder
 
 DEFAULT_PRESET, DEFAULT_DIR = "looks", "sweeps/generalize"
@@ -57,7 +58,7 @@ def generalize(
     trials = [
         Trial("train", {"algo": algo}, lay_over(base, check_settings({"algo": algo, "seed": seed})))
         for algo, seed in itertools.product(
-            dict.fromkeys(algos or [base.get("algo", "ppo")]), check_seeds(list(seeds))
+            dict.fromkeys(algos or [base.get("algo", "ppo")]), check_seeds(seeds)
         )
     ]
     task = new_config(trials[0].settings).task

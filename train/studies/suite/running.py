@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from endless_hero.checks import Choice, Table, Text, check
+from endless_hero.checks import Choice, Table, Text, UserError, check
 from endless_hero.options import OBS_TYPES
 from endless_hero.suite import protocol, results
 from endless_hero.suite.skills import find_skills

@@ -1,4 +1,4 @@
-"""A sweep's axes, and the points that a grid or a random search takes on them."""
+"""A sweep's arms and axes, and the points that a grid or a random search takes on them."""
 
 import itertools
 import math
@@ -29,6 +29,30 @@ class Interval:
 
 
 Axes = dict[str, list[Any] | Interval]
+
+
+def crossed_arms(document: Mapping[str, Any]) -> Iterator[tuple[dict[str, str], dict[str, Any]]]:
+    """Each choice of an arm from every set, with its tables by their keys, the lowest first."""
+    plain = check("arms", document.get("arms", {}), Table())
+    sets, keys = ({"arm": plain} if plain else {}), {"arm": "arms"}
+    for name, arms in check("arm_sets", document.get("arm_sets", {}), Table()).items():
+        key = keys[name] = f"arm_sets.{name}"
+        if name == "seed" or name in sets:
+            raise UserError(f"{key}: the name {name} is taken, so give the set another")
+        if not sets.setdefault(name, check(key, arms, Table())):
+            raise UserError(f"{key} has no arms")
+    for names in itertools.product(*sets.values()):
+        choice, tables, pairings = dict(zip(sets, names, strict=True)), {}, {}
+        for name, arm in choice.items():
+            key = f"{keys[name]}.{arm}"
+            tables[key] = dict(check(key, sets[name][arm], Table()))
+            for other, arms in check(f"{key}.with", tables[key].pop("with", {}), Table()).items():
+                check_name(f"other set of arms in {key}.with", other, sets.keys() - {name})
+                for met, table in check(place := f"{key}.with.{other}", arms, Table()).items():
+                    check_name(f"arm in {place}", met, sets[other])
+                    if met == choice[other]:
+                        pairings[f"{place}.{met}"] = dict(check(f"{place}.{met}", table, Table()))
+        yield choice, tables | pairings
 
 
 def read_axes(key: str, table: Any) -> Axes:

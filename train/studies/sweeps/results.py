@@ -48,7 +48,6 @@ class Group:
         marks = {
             "privileged": any(trial.get("privileged") for trial in self.trials),
             "fails check_core": any(trial.get("core_fault") for trial in self.trials),
-            "on its training songs": any(trial.get("seen") for trial in self.trials),
             f"{self.failed} of {count} failed": self.failed,
             f"{unended} of {count} unfinished": unended,
         }

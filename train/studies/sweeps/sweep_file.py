@@ -19,28 +19,24 @@ from endless_hero.checks import (
 )
 from endless_hero.storage.formats import Format
 from endless_hero.storage.toml_files import blaming, read_toml
-from endless_hero.train.config import (
-    check_settings,
-    lay_over,
-    read_source_beside,
-)
+from endless_hero.suite.protocol import SEED, check_seeds
+from endless_hero.train.config import check_settings, lay_over, read_source_beside
 from endless_hero.train.folders.named_paths import named_values
 from endless_hero.train.jobs.runner import MAX_TRIALS
 from endless_hero.train.jobs.trials import Trial, check_eval_settings
-from endless_hero.train.studies.sweeps.arms import ArmSets, crossed, read_arm_sets
 from endless_hero.train.studies.sweeps.axes import (
     as_settings,
+    crossed_arms,
     grid_points,
     random_points,
     read_axes,
 )
 
 SWEEP_FILE_FORMAT = Format()
-_SEED = Whole(0, 2**63 - 1)
 _PLAIN_KEYS: dict[str, Kind] = {
     "search": Choice(("grid", "random")),
     "points": Whole(1, MAX_TRIALS),
-    "search_seed": _SEED,
+    "search_seed": SEED,
     "metric": Text(),
     "threshold": Number(-1_000_000_000, 1_000_000_000),
 }
@@ -67,18 +63,16 @@ def read_sweep(path: Path) -> Sweep:
         }
         if (plain.get("search") == "random") != ("points" in plain):
             raise UserError('search = "random" and points, the number to draw, go together')
-        sets = read_arm_sets(document)
-        every_trial = _trials(document | plain, sets, path.parent)
-        trials = list(itertools.islice(every_trial, MAX_TRIALS + 1))
+        trials = list(itertools.islice(_trials(document | plain, path.parent), MAX_TRIALS + 1))
         if len(trials) > MAX_TRIALS:
             raise UserError(f"axes, arms and seeds make more than {MAX_TRIALS:,} trials, the limit")
         # A random search over lists can draw a point twice.
-        unique = {(trial.id, *map(trial.point.get, sets)): trial for trial in trials}
+        unique = {(trial.id, repr(trial.point)): trial for trial in trials}
     presets = tuple(named_values(document, ["preset"]))
     return Sweep(list(unique.values()), plain.get("metric"), plain.get("threshold"), presets)
 
 
-def _trials(document: Mapping[str, Any], sets: ArmSets, folder: Path) -> Iterator[Trial]:
+def _trials(document: Mapping[str, Any], folder: Path) -> Iterator[Trial]:
     if ("train" in document) == ("eval" in document):
         raise UserError("a sweep needs either a [train] table or an [eval] table")
     kind = "train" if "train" in document else "eval"
@@ -86,13 +80,13 @@ def _trials(document: Mapping[str, Any], sets: ArmSets, folder: Path) -> Iterato
         base = _laid_over({}, check(kind, document[kind], Table()), kind, folder)
     seeds = check_seeds(document.get("seeds", [base.get("seed", 0)]))
     shared_axes = read_axes("axes", document.get("axes", {}))
-    for choice, layers in crossed(sets):
+    for choice, tables in crossed_arms(document):
         own, axes = base, shared_axes
-        for layer in layers:
-            with blaming(layer.key):
-                own = _laid_over(own, layer.settings, kind, folder)
-            axes = axes | layer.axes
-        in_an_arm = any("seed" in layer.settings for layer in layers)
+        for key, table in tables.items():
+            axes = axes | read_axes(f"{key}.axes", table.pop("axes", {}))
+            with blaming(key):
+                own = _laid_over(own, table, kind, folder)
+        in_an_arm = any("seed" in table for table in tables.values())
         if "seed" in axes or in_an_arm or ("seed" in base and "seeds" in document):
             raise UserError("seed: list a sweep's seeds in `seeds`, at the top of the file")
         for name in choice.keys() & axes.keys():
@@ -105,14 +99,6 @@ def _trials(document: Mapping[str, Any], sets: ArmSets, folder: Path) -> Iterato
                 settings = _laid_over(own, as_settings(point), kind, folder)
             for seed in seeds:
                 yield Trial(kind, choice | point, settings | {"seed": seed})
-
-
-def check_seeds(seeds: Any) -> list[int]:
-    if not isinstance(seeds, list) or not seeds:
-        raise UserError(f"seeds must be a list of one or more whole numbers, not {seeds!r}")
-    if len({check("each of seeds", seed, _SEED) for seed in seeds}) < len(seeds):
-        raise UserError("seeds lists a seed twice")
-    return seeds
 
 
 def _laid_over(
