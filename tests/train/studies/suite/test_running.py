@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -106,6 +107,7 @@ def test_a_users_core_is_measured_and_an_edited_one_is_not_mixed_with_it(tiny):
     assert [entrant.runs("bind")[0][key] for key in ("parameters", "state_size")] == [3, 5]
 
     Path("suite_core.py").write_text(MY_CORE + "# edited\n")
+    del sys.modules["suite_core"]  # as in a new process
     assert main([*command, "--skills", "bind", *FLAGS]) == 0
     assert sorted(list(own.climbs) for own in read_entrants([Path("here")])) == [
         ["bind"],
