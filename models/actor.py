@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from endless_hero.models.agent import Agent, Inputs, Outputs
 from endless_hero.models.core import State
@@ -20,6 +21,7 @@ from endless_hero.models.encoders import VectorEncoder
 from endless_hero.models.heads import Choices
 from endless_hero.models.native.compiled import array, suits_kernels
 from endless_hero.models.native.products import fixed_linear, fixed_norm
+from endless_hero.models.native.tiles import COLUMNS
 
 
 @contextmanager
@@ -51,10 +53,13 @@ class Actor:
 
         heads = [agent.policy.layer, agent.value]
         heads += [agent.lane_critic.layer] if agent.lane_critic else []
-        self._weights = torch.cat([head.weight for head in heads])
-        self._biases = torch.cat([head.bias for head in heads])[:, None]
-        self._offsets = agent.policy.offsets
-        self._biases[: self._offsets.numel()] += self._offsets.view(-1, 1)
+        weights, biases = map(
+            torch.cat, zip(*((own.weight, own.bias) for own in heads), strict=True)
+        )
+        self._offsets, self._rows = agent.policy.offsets, len(biases)
+        biases[: self._offsets.numel()] += self._offsets.flatten()
+        spare = 0, -self._rows % COLUMNS
+        self._heads = fixed_linear(pad(weights, (0, 0, *spare)), pad(biases, spare))
 
     def __call__(self, inputs: Inputs, state: State) -> Outputs:
         agent, shape = self._agent, inputs.starts.shape
@@ -73,10 +78,10 @@ class Actor:
             remembered = array(outputs.float())[0]
         rows = self._trunk(np.concatenate([rows, remembered], axis=1))
         np.maximum(rows, 0, out=rows)
-        return Outputs(*self._heads(rows, shape), torch.from_numpy(rows[None]), state)
+        return Outputs(*self._decide(rows, shape), torch.from_numpy(rows[None]), state)
 
-    def _heads(self, features: np.ndarray, shape: torch.Size) -> tuple[Choices, Tensor]:
-        table = torch.addmm(self._biases, self._weights, torch.from_numpy(features.T)).numpy()
+    def _decide(self, features: np.ndarray, shape: torch.Size) -> tuple[Choices, Tensor]:
+        table = self._heads(features).T[: self._rows].copy()
         (most, entries), count = self._offsets.shape, self._offsets.numel()
         choices = Choices(torch.from_numpy(table[:count].reshape(most, entries, -1)), shape)
         if len(gains := table[count + 1 :]):

@@ -47,10 +47,11 @@ def _multiply(out: Any, start: Any, left: Any, right: Any, symmetric: bool) -> N
         _transpose(out, out, True)
 
 
-def multiplier(right: np.ndarray, start: np.ndarray = _ZEROS) -> Callable[..., np.ndarray]:
+def multiplier(right: np.ndarray, start: Any = None) -> Callable[..., np.ndarray]:
     """What gives start + left @ right for any `left`. `start` is one row."""
     depth, columns = right.shape
     small = depth >= SQUARE and columns in _BREADTHS and torch.get_num_threads() == 1
+    start = _ZEROS[:, : columns if small else 1] if start is None else start
     if small and not right.flags.c_contiguous:
         _transpose(by_rows := empty(depth, columns), np.ascontiguousarray(right.T), False)
         right = by_rows
@@ -58,13 +59,12 @@ def multiplier(right: np.ndarray, start: np.ndarray = _ZEROS) -> Callable[..., n
     def times(left: np.ndarray, out: Any = None, symmetric: bool = False) -> np.ndarray:
         if left.shape[1] != depth:
             raise ValueError(f"matrices of {left.shape} and {right.shape} cannot be multiplied")
-        out = empty(len(left), columns) if out is None else out
+        if out is None:  # a result that torch will multiply needs an `out` from `empty`
+            out = np.empty((len(left), columns), np.float32) if small else empty(len(left), columns)
         if small:
             _multiply(out, start, left, right, symmetric)
         else:
-            matrices = map(
-                torch.from_numpy, (start[:, :1] if start is _ZEROS else start, left, right)
-            )
+            matrices = map(torch.from_numpy, (start, left, right))
             # MKL's rounding may depend on where a matrix begins, and numpy leaves that to chance.
             aligned = (own.clone() if own.data_ptr() % 64 else own for own in matrices)
             torch.addmm(*aligned, out=torch.from_numpy(out))
@@ -76,7 +76,7 @@ def multiplier(right: np.ndarray, start: np.ndarray = _ZEROS) -> Callable[..., n
 def fixed_linear(weight: Tensor, bias: Tensor | None) -> Callable[..., np.ndarray]:
     """A layer for the rows of an array, for as long as its weights do not change."""
     return multiplier(
-        array(weight).T, _ZEROS if bias is None else array(bias).reshape(1, len(weight))
+        array(weight).T, None if bias is None else array(bias).reshape(1, len(weight))
     )
 
 
@@ -94,7 +94,8 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
 
 
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    out = fixed_linear(weight, bias)(array(inputs).reshape(-1, inputs.shape[-1]))
+    rows = array(inputs).reshape(-1, inputs.shape[-1])
+    out = fixed_linear(weight, bias)(rows, empty(len(rows), len(weight)))
     return torch.from_numpy(out.reshape(*inputs.shape[:-1], len(weight)))
 
 
@@ -104,7 +105,8 @@ def product(left: Any, right: Any, symmetric: bool = False) -> Any:
         return multiplier(right)(left, None, symmetric)
     if torch.is_grad_enabled() or not suits_kernels(left, right):
         return left @ right
-    return torch.from_numpy(product(left.numpy(), right.numpy(), symmetric))
+    out = empty(len(left), right.shape[1])
+    return torch.from_numpy(multiplier(right.numpy())(left.numpy(), out, symmetric))
 
 
 class _Linear(torch.autograd.Function):

@@ -26,7 +26,7 @@ def orthogonalise(matrix: Tensor) -> Tensor:
     """Repeats X = (a + b G + c G G) X, where G is the Gram matrix X X^T."""
     if len(matrix) > matrix.shape[1]:
         return orthogonalise(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-12)
+    matrix = matrix / (torch.linalg.vector_norm(matrix) + 1e-12)
     # The wider X is, the more it pays to take several steps on G alone. Each enlarges G's rounding
     # errors twelve times, so five need doubles, which other devices lack or are slow at.
     if matrix.shape[1] > _WIDE * len(matrix) and matrix.is_cpu:
