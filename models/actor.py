@@ -6,6 +6,7 @@ A small network's step is mostly Python. Here its matrices are laid out once, an
 import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,16 +19,16 @@ from endless_hero.models.cores.gru import Gru
 from endless_hero.models.cores.lstm import Lstm
 from endless_hero.models.cores.transformer import Transformer
 from endless_hero.models.encoders import VectorEncoder
-from endless_hero.models.heads import Choices
+from endless_hero.models.heads import Choices, LaneCritic, PolicyHead
 from endless_hero.models.native.compiled import array, suits_kernels
-from endless_hero.models.native.products import fixed_linear, fixed_norm
+from endless_hero.models.native.products import Linear, fixed_linear, fixed_norm
 from endless_hero.models.native.tiles import COLUMNS
 
 
 @contextmanager
 def frozen(agent: nn.Module) -> Iterator[None]:
     """Within it the agent's weights must not change, and its steps without gradients are faster."""
-    if not isinstance(agent, Agent) or agent.continuous or not suits_kernels(agent.value.weight):
+    if not isinstance(agent, Agent) or not _is_as_built(agent):
         yield
         return
     actor = functools.cache(lambda: Actor(agent))  # built only if there is a step
@@ -38,10 +39,21 @@ def frozen(agent: nn.Module) -> Iterator[None]:
         agent.actor = outer
 
 
+def _is_as_built(agent: Agent) -> bool:
+    """A layer that a user has replaced or hooked must be called."""
+    kinds = [type(own) for own in (agent.norm, agent.trunk, agent.policy, agent.value)]
+    return (
+        kinds == [nn.LayerNorm, Linear, PolicyHead, Linear]
+        and type(agent.lane_critic) in (LaneCritic, type(None))
+        and not any(own._forward_hooks or own._forward_pre_hooks for own in agent.modules())
+        and suits_kernels(agent.value.weight)
+    )
+
+
 class Actor:
     """Gives what `Agent.forward` gives. It calls any encoder or core that it does not know."""
 
-    def __init__(self, agent: Agent) -> None:
+    def __init__(self, agent: Any) -> None:
         self._agent, encoder, core = agent, agent.encoder, agent.core
         self._encode = None
         if type(encoder) is VectorEncoder and encoder.scale == 1:
@@ -53,9 +65,8 @@ class Actor:
 
         heads = [agent.policy.layer, agent.value]
         heads += [agent.lane_critic.layer] if agent.lane_critic else []
-        weights, biases = map(
-            torch.cat, zip(*((own.weight, own.bias) for own in heads), strict=True)
-        )
+        weights = torch.cat([head.weight for head in heads])
+        biases = torch.cat([head.bias for head in heads])
         self._offsets, self._rows = agent.policy.offsets, len(biases)
         biases[: self._offsets.numel()] += self._offsets.flatten()
         spare = 0, -self._rows % COLUMNS

@@ -104,7 +104,7 @@ class Block(nn.Module):
 
     def fixed_step(self) -> Any:
         norms = [fixed_norm(part[0]) for part in (self.project, self.feed_forward)]
-        layers: Any = self.project[1], self.merge, *self.feed_forward[1::2]
+        layers: Any = self.project[1], self.merge, self.feed_forward[1], self.feed_forward[3]
         project, merge, hidden, last = (fixed_linear(own.weight, own.bias) for own in layers)
         lags, scratch = tuple(map(array, self._lags())), np.empty_like(array(self.lag_bias)[0, 0])
 

@@ -13,17 +13,18 @@ from torch import Tensor
 from endless_hero.engine.native.disk_cache import DiskCache
 
 # NaN must spread, so that a failed run is noticed. That rules out the rest of fastmath.
-_FLAGS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
+_FLAGS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}}
+_FLAGS |= {"_nrt": False, "no_cfunc_wrapper": True}
 _SOURCES = sorted(Path(__file__).parent.glob("*.py"))
 _DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:12]
 
-inlined = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_FLAGS)
+inlined = numba.njit(forceinline=True, no_cpython_wrapper=True, **_FLAGS)  # type: ignore[call-overload]
 
 
 def kernel(function: Callable[..., None], **flags: Any) -> Callable[..., None]:
     """Compile a function of this package on its first call, and cache it on disk."""
     function.__qualname__ += f"_{_DIGEST}"  # numba itself watches only the function's own file
-    compiled: Any = numba.njit(function, no_cfunc_wrapper=True, **_FLAGS | flags)
+    compiled: Any = numba.njit(function, **_FLAGS | flags)
     compiled._cache = DiskCache(function, "")
     return compiled
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from endless_hero.models.core import State
@@ -23,15 +23,16 @@ Step = Callable[[np.ndarray, State, np.ndarray], tuple[np.ndarray, State]]
 
 
 def gated_scan(
-    cell: Cell, rnn: nn.RNNBase, inputs: Tensor, state: State, starts: Tensor
+    cell: Cell, rnn: Any, inputs: Tensor, state: State, starts: Tensor
 ) -> tuple[Tensor, State]:
     """A core's `forward`."""
     given = linear(inputs, rnn.weight_ih_l0, rnn.bias_ih_l0)
+    starts = starts.expand(inputs.shape[:2])  # or raise, since no kernel checks bounds
     outputs, *last = _Scan.apply(cell, starts, given, rnn.weight_hh_l0, rnn.bias_hh_l0, *state)
     return outputs, tuple(last)
 
 
-def gated_step(step: Callable[..., None], rnn: nn.RNNBase) -> Step:
+def gated_step(step: Callable[..., None], rnn: Any) -> Step:
     from_inputs = fixed_linear(rnn.weight_ih_l0, rnn.bias_ih_l0)
     from_state = fixed_linear(rnn.weight_hh_l0, rnn.bias_hh_l0)
 
@@ -45,7 +46,8 @@ def gated_step(step: Callable[..., None], rnn: nn.RNNBase) -> Step:
 def _run(step: Any, from_state: Any, starts: np.ndarray, given: np.ndarray, state: State) -> Any:
     """The tables of `cells`, filled in."""
     (steps, games), width = starts.shape, state[0].shape[1]
-    keeps, given = np.ones((steps + 1, games), np.float32), given.reshape(steps, games, -1, width)
+    given = given.reshape(steps, games, len(state) + 2, width)  # a GRU has 3 gates, an LSTM 4
+    keeps = np.ones((steps + 1, games), np.float32)
     keeps[:-1] = ~starts
     states = np.empty((len(state), steps + 1, games, width), np.float32)
     for first, part in zip(states[:, 0], state, strict=True):
@@ -82,7 +84,7 @@ class _Scan(torch.autograd.Function):
             ctx.gradient(tables, time)
             to_state(by_sums[time], by_state[0])
         by_first = (by_state if is_lstm else by_state.sum(0, keepdims=True)) * keeps[0, :, None]
-        by_sums = by_sums.reshape(steps * games, -1)
-        by_weight = product(by_sums.T, states[0, :-1].reshape(-1, width))
-        grads = by_given.reshape(steps, games, -1), by_weight, by_sums.sum(axis=0), *by_first
+        by_rows = by_sums.reshape(steps * games, -1)
+        by_weight = product(by_rows.T, states[0, :-1].reshape(-1, width))
+        grads = by_given.reshape(steps, games, -1), by_weight, by_rows.sum(axis=0), *by_first
         return None, None, *map(torch.from_numpy, grads)

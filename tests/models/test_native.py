@@ -149,3 +149,26 @@ def test_a_frozen_agents_state_never_changes_and_can_be_continued_twice(model):
         agent(other, fork)
         assert torch.equal(agent(third, state).values, agent(third, kept).values)
     assert all(map(torch.equal, state, kept))
+
+
+@torch.no_grad()
+def test_a_frozen_agent_still_calls_a_users_hooks_and_layers():
+    hooked, rebuilt, inputs = (
+        make_agent("gru", [2]),
+        make_agent("gru", [2]),
+        random_inputs(1, 3, [2]),
+    )
+    hooked.core.register_forward_hook(lambda core, given, result: (-result[0], result[1]))
+    rebuilt.trunk = torch.nn.Sequential(rebuilt.trunk, torch.nn.Tanh())
+    for agent in hooked, rebuilt:
+        right = agent(inputs, agent.initial_state(3)).values
+        with frozen(agent):
+            assert torch.equal(agent(inputs, agent.initial_state(3)).values, right)
+
+
+@pytest.mark.parametrize("model", ["gru", "lstm"])
+@pytest.mark.parametrize(("starts", "games"), [((4, 3), 3), ((6, 4), 6), ((4, 6), 5)])
+def test_a_gated_core_refuses_starts_or_a_state_of_another_batch(model, starts, games):
+    core = models.CORES[model](32)
+    with pytest.raises((RuntimeError, ValueError), match=r"size|shape"):
+        core(torch.randn(4, 6, 32), core.initial_state(games), torch.zeros(starts, dtype=bool))
