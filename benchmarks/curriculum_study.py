@@ -75,6 +75,7 @@ def merge(*parts: Settings) -> Settings:
 
 def ladder(option: str, values: Iterable[int], at: float, window: int, review: float) -> Settings:
     arguments = {"promote_at": at, "window": window, "review_share": review, "demote_at": -1.0}
+    arguments["stall_episodes"] = 5_000
     return {"curriculum_args": arguments | {"stages": [{option: value} for value in values]}}
 
 

@@ -21,7 +21,7 @@ ENDLESS = {"source": "endless"}
 PRESETS = "main", "blind-gru", "blind-transformer", "endless", "endless-transformer"
 JOBS: dict[str, dict[str, Any]] = {
     **{name: {"source": name} for name in (*PRESETS, "far-echo", "far-blind")},
-    "endless-pqn": ENDLESS | {"algo": "pqn"},
+    "endless-pqn": ENDLESS | {"algo": "pqn", "steps": 4_000_000},
     "endless-quarter": ENDLESS | {"steps": 2_000_000},
     **{
         f"endless-{mode}": ENDLESS | {"env": ENDLESS_IDS[mode]}
@@ -51,11 +51,6 @@ def measure(job: str, seed: int, folder: Path) -> dict[str, Any]:
         "scores": {task: round(own["means"][figure], 4) for task, own in table.items()},
         "capped": {task: own["capped"] for task, own in table.items() if own["capped"]},
     }
-
-
-def stored(job: str) -> list[dict[str, Any]]:
-    paths = sorted(RESULTS.glob(f"{job}.*.json"))
-    return [json.loads(path.read_text(encoding="utf-8")) for path in paths]
 
 
 def main() -> None:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import result_tables
+
 from endless_hero.checks import settings_of
 from endless_hero.cli.arguments import default_text
 from endless_hero.curricula import SCHEDULERS
@@ -94,6 +96,7 @@ def suite_table(make: Callable[..., Any], tier: str) -> str:
 
 
 TABLES = {
+    **{name: table(*parts) for name, parts in result_tables.TABLES.items()},
     "agents": agents_table(),
     "options": settings_table(OPTIONS),
     "settings": settings_table(SETTINGS),
