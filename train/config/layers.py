@@ -28,7 +28,7 @@ def check_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def ruled_out(settings: Mapping[str, Any]) -> dict[str, str]:
     """The settings that these ones leave with no use, each with the reason."""
-    reasons = {}
+    reasons: dict[str, str] = {}
     if algo := settings.get("algo"):
         reasons |= dict.fromkeys(find_learner(algo).unused, f"{algo} does not use it")
     if settings.get("interim_episodes") == 0:

@@ -1,6 +1,6 @@
 """What the recipe knows of each mode."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,7 +28,7 @@ class ModeRecipe:
 def _rising(option: str, stride: int = 1) -> Callable[[Any], list[dict[str, Any]]]:
     def stages(game: Any) -> list[dict[str, Any]]:
         top = getattr(game, option)
-        below = range(stride, top, stride) if top >= 2 * stride else ()
+        below: Sequence[int] = range(stride, top, stride) if top >= 2 * stride else ()
         # So far is beyond any recurrent core. One with a window learns what to store from a size
         # that gradients can span, and then only has to find how far back it lies.
         if top > MOST_STAGES * stride:
