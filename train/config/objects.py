@@ -10,7 +10,7 @@ from endless_hero.checks import UserError
 from endless_hero.train import plugins
 from endless_hero.train.config.parts import cores, curricula, learners
 
-_PARTS = {"algo": learners, "model": cores, "curriculum": curricula, "env": dict}
+_PARTS: dict[str, Any] = {"algo": learners, "model": cores, "curriculum": curricula, "env": dict}
 # What tells a built part from a function that builds one.
 _MARKS = {"algo": "update", "model": "initial_state", "curriculum": "propose", "env": "step"}
 
@@ -49,9 +49,9 @@ def name_part(value: Any) -> str:
 
 def _name(part: str, value: Any) -> str:
     if not isinstance(value, type) and hasattr(value, _MARKS[part]):
-        known = (own for own in plugins.REGISTERED.values() if getattr(own, "built", None) is value)
+        given = (own for own in plugins.REGISTERED.values() if getattr(own, "built", None) is value)
         # A run builds many envs, and a network for each evaluation.
-        return plugins.name_of(next(known, None) or Given(value, copied=part in ("env", "model")))
+        return plugins.name_of(next(given, None) or Given(value, copied=part in ("env", "model")))
     if not callable(value):
         raise UserError(f"{part} must be a name, a class or an object of one, not {value!r}")
     built_in = (name for name, known in _PARTS[part]().items() if known is value)

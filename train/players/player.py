@@ -94,9 +94,9 @@ class Player:
         if not (self.run and task.is_ours and task.named.keys() & {"song", "song_seed"}):
             return False
         config = self.run.config()
-        trained, stages = config.training_task.named, config.curriculum_args.get("stages") or []
+        stages: list[dict[str, Any]] = [{}, *(config.curriculum_args.get("stages") or [])]
         played = _songs(task.named)
-        return any(played & _songs(trained | stage) for stage in [{}, *stages])
+        return any(played & _songs(config.training_task.named | stage) for stage in stages)
 
     def policy(self, games: Games, seed: int, seated: bool = False) -> Policy:
         """`seated` is for one side of a duel, whose state must hold a run's."""

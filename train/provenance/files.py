@@ -106,7 +106,7 @@ def _departures(live: Mapping[str, Any], source: bytes, path: Path) -> Iterator[
             if isinstance(node, ast.FunctionDef):
                 if node.name not in values and not node.name.startswith("__"):  # or it is mangled
                     yield node.name
-                function = inspect.unwrap(values.get(node.name))  # type: ignore[arg-type]
+                function = inspect.unwrap(values.get(node.name))
                 if type(function) is FunctionType and function.__code__.co_filename == str(path):
                     yield from {describe_code(function.__code__)} - written
                     pairs += zip(node.args.defaults, function.__defaults__ or (), strict=False)

@@ -83,7 +83,7 @@ def test_an_opponents_name_is_not_taken_for_a_path_that_has_moved():
 @pytest.mark.parametrize(
     ("arrays", "message"),
     [
-        ({"format": 1, "value.weight": np.array([print], object)}, "damaged: Object arrays"),
+        ({"format": 1, "value.weight": np.array([len], object)}, "damaged: Object arrays"),
         ({"format": 99}, "has format 99"),
         ({}, "damaged"),
     ],

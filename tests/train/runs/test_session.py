@@ -177,4 +177,4 @@ def test_two_ranks_share_one_curriculum_and_one_log_and_resume_exactly(tmp_path)
         assert process.exitcode == 0
     assert outcome(tmp_path / "run") == whole
     with pytest.raises(ValueError, match="trained on 2 ranks"):
-        train(run_dir=tmp_path / "run", resume=True)
+        train(run_dir=tmp_path / "run", resume=True, model="toys:Witness")

@@ -119,6 +119,8 @@ def _warnings(groups: Sequence[Group], rivals: plots.Rivals) -> Iterator[str]:
     trials = [trial for group in groups for trial in group.trials]
     if any(trial.get("privileged") for trial in trials):
         yield "A privileged player read ground_truth, or was trained on it."
+    if any(trial.get("seen") for trial in trials):
+        yield "A player was scored on its training songs, and may do worse on others."
     for fault in sorted({trial["core_fault"] for trial in trials if trial.get("core_fault")}):
         yield f"A core fails check_core, so its results may be false: {fault}."
     if lacking := sum("figures" not in trial for trial in trials):
