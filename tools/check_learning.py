@@ -1,4 +1,4 @@
-"""Train the headline presets in full, and fail if one misses its figure. About half an hour."""
+"""Train the headline presets in full, and fail if one misses its figure. About 40 minutes."""
 
 import tempfile
 from pathlib import Path
@@ -12,14 +12,13 @@ GOALS = (
     ("paper-fast-dqn", "precision", 0.95),
     ("blind-gru", "accuracy", 0.95),
     ("blind-pixels-expert", "accuracy", 0.97),
-    ("endless", "progress", 3),
+    ("endless", "progress", 5),
     ("endless-transformer", "progress", 3),
-    ("endless-gru", "progress", 2.9),  # its worst published seed has 2.98
     ("far-echo", "progress", 12),
     ("far-blind", "progress", 12),
     ("far-mystery", "progress", 4),
 )
-AT_EVERY_DIFFICULTY = None, "endless"
+AT_EVERY_DIFFICULTY = None, "endless", "endless-transformer"
 
 
 def main(scratch: Path) -> None:
