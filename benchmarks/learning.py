@@ -16,8 +16,8 @@ from endless_hero.train.folders.run_folder import RunFolder
 
 RESULTS = Path(__file__).with_name("results")
 ENDLESS_IDS = {own["mode"]: env for env, own in ENV_IDS.items() if env.startswith("Endless")}
-TABLE_CORES, TABLE_STEPS = ("gru", "transformer", "mlp"), 1_000_000
 ENDLESS = {"source": "endless"}
+SHORT = ENDLESS | {"steps": 500_000, "options": {"difficulty": "easy"}, "interim_episodes": 0}
 PRESETS = "main", "blind-gru", "blind-transformer", "endless", "endless-transformer"
 JOBS: dict[str, dict[str, Any]] = {
     **{name: {"source": name} for name in (*PRESETS, "far-echo", "far-blind")},
@@ -28,9 +28,9 @@ JOBS: dict[str, dict[str, Any]] = {
         for mode in ("spotlight", "echo", "encore")
     },
     **{
-        f"table-{mode}-{core}": ENDLESS | {"env": env, "model": core, "steps": TABLE_STEPS}
+        f"table-{mode}-{core}": SHORT | {"env": env, "model": core}
         for mode, env in ENDLESS_IDS.items()
-        for core in TABLE_CORES
+        for core in ("gru", "transformer", "mlp")
     },
 }
 

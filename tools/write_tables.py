@@ -35,9 +35,14 @@ def table(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
     return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
 
 
+def briefly(kind: Any) -> str:
+    text = str(kind).replace("a whole number from", "whole,")
+    return re.sub("a number from |one of | of names and values", "", text)
+
+
 def settings_table(settings: Mapping[str, Mapping[str, Any]]) -> str:
     rows = (
-        (f"`{name}`", default_text(name, own), own["kind"], with_names(own["doc"]))
+        (f"`{name}`", default_text(name, own), briefly(own["kind"]), with_names(own["doc"]))
         for name, own in settings.items()
     )
     return table(("name", "default", "takes", "meaning"), rows)
