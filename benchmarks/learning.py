@@ -17,14 +17,14 @@ from endless_hero.train.folders.run_folder import RunFolder
 RESULTS = Path(__file__).with_name("results")
 ENDLESS_IDS = {own["mode"]: env for env, own in ENV_IDS.items() if env.startswith("Endless")}
 ENDLESS = {"source": "endless"}
-SHORT = ENDLESS | {"steps": 500_000, "options": {"difficulty": "easy"}, "interim_episodes": 0}
+SHORT = ENDLESS | {"steps": 300_000, "options": {"difficulty": "easy"}, "interim_episodes": 0}
 PRESETS = "main", "blind-gru", "blind-transformer", "endless", "endless-transformer"
 JOBS: dict[str, dict[str, Any]] = {
     **{name: {"source": name} for name in (*PRESETS, "far-echo", "far-blind")},
     "endless-pqn": ENDLESS | {"algo": "pqn", "steps": 4_000_000},
-    "endless-quarter": ENDLESS | {"steps": 2_000_000},
+    "endless-quarter": ENDLESS | {"steps": 2_500_000},
     **{
-        f"endless-{mode}": ENDLESS | {"env": ENDLESS_IDS[mode]}
+        f"endless-{mode}": ENDLESS | {"env": ENDLESS_IDS[mode], "steps": 8_000_000}
         for mode in ("spotlight", "echo", "encore")
     },
     **{
@@ -36,10 +36,10 @@ JOBS: dict[str, dict[str, Any]] = {
 
 
 def measure(job: str, seed: int, folder: Path) -> dict[str, Any]:
-    began = time.process_time()
+    began, is_resumed = time.process_time(), folder.exists()
     unattended = {"wandb": "disabled", "device": "cpu", "gif": False, "auto_resume": True}
     summary = train(**JOBS[job], run_dir=folder, seed=seed, **unattended)
-    seconds = round(time.process_time() - began)
+    seconds = None if is_resumed else round(time.process_time() - began)
     figure = "progress" if RunFolder(folder).config().env.startswith("Endless") else "accuracy"
     table = summary["evaluation"]
     return {

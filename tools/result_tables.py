@@ -36,7 +36,7 @@ def jobs_table(commands: dict[str, str], tasks: list[str]) -> Table:
             f"`{command}`",
             str(len(runs)),
             f"{median(run['steps'] for run in runs) / 1e6:.2g}M",
-            f"{median(run['seconds'] for run in runs):.0f}",
+            f"{median(run['seconds'] for run in runs if run['seconds']):.0f}",
             *(spread(runs, task) for task in tasks),
         ]
         for job, command in commands.items()
@@ -60,11 +60,11 @@ def ids_table() -> Table:
 
 ENDLESS_JOBS = {
     "endless": "endless",
-    "endless-quarter": "endless --steps 2e6",
+    "endless-quarter": "endless --steps 2.5e6",
     "endless-transformer": "endless --model transformer",
     "endless-pqn": "endless --algo pqn --steps 4e6",
     **{
-        f"endless-{mode}": f"endless --env Endless-{mode.title()}Hero-v0"
+        f"endless-{mode}": f"endless --env Endless-{mode.title()}Hero-v0 --steps 8e6"
         for mode in ("spotlight", "echo", "encore")
     },
 }
@@ -75,6 +75,4 @@ TABLES = {
     "standard_runs": jobs_table(
         {name: name for name in ("main", "blind-gru", "blind-transformer")}, ["expert"]
     ),
-    "far_echo": jobs_table({"far-echo": "far-echo"}, ["easy"]),
-    "far_blind": jobs_table({"far-blind": "far-blind"}, ["expert"]),
 }

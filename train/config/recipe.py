@@ -47,7 +47,7 @@ PAPER = {
     "barrier_weight": 0.01,
 }
 ENDLESS = {
-    "steps": 8_000_000,
+    "steps": 10_000_000,
     "interim_steps": None,
     "interim_episodes": 8,
     "width": 128,
@@ -63,7 +63,7 @@ ENDLESS = {
 }
 ENDLESS_CORES: dict[str, dict[str, Any]] = {
     "gru": {"model_args": {"horizon": 16}},
-    "transformer": {"width": 64, "steps": 2_000_000},
+    "transformer": {"width": 64, "steps": 3_000_000},
 }
 ENDLESS_KEEPS = ("gamma", "last_action", "last_reward")  # of a mode's own settings
 ENDLESS_REACH = 64
