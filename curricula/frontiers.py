@@ -11,7 +11,6 @@ import numpy as np
 from endless_hero.checks import UserError
 from endless_hero.curricula.routes import difficulties_up_to, plan_route
 from endless_hero.curricula.scheduler import EpisodeResult, Examinee
-from endless_hero.floors import guessing_floor
 from endless_hero.options import OPTIONS
 
 EXAM_SONGS = 8
@@ -145,6 +144,8 @@ class Frontiers:
 
 def _mark(named: Mapping[str, Any]) -> float:
     """The mean progress that shows that a game has been grasped, and not guessed."""
+    from endless_hero.floors import guessing_floor  # which loads the compiler
+
     options = {name: value for name, value in named.items() if name in OPTIONS}
     with suppress(UserError):  # not every game has a floor
         return FIRST_MARK + 2 * guessing_floor(**options).get("progress", 0)

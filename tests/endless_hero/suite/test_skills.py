@@ -26,8 +26,9 @@ def test_the_name_pins_the_tasks_the_budgets_and_the_exams():
         for own in SKILLS.values()
     ]
     constants = {name: own for name, own in vars(protocol).items() if name.isupper()}
+    del constants["SEED"], constants["MOST_SEEDS"]  # limits on input
     text = json.dumps([tasks, constants], sort_keys=True)
-    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "9a918a2bb83af0ab"
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "d499a08def88ee79"
 
 
 def test_a_ladder_has_every_small_size_and_then_four_rungs_to_a_doubling():
