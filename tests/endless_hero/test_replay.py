@@ -151,7 +151,7 @@ def test_a_folder_of_replays_and_agents_on_its_songs_share_one_table(tmp_path, c
     ]
     assert main(["eval", str(tmp_path), "--versus", "oracle"]) == 0
     rows = [line.split()[:2] for line in capsys.readouterr().out.splitlines()]
-    assert ["[red]A", "person"] in rows and ["oracle", "agent"] in rows
+    assert ["[red]A", "person"] in rows and ["oracle", "*"] in rows  # it is privileged
 
 
 def test_watch_shows_a_replay(tmp_path):

@@ -64,7 +64,10 @@ def score_replays(replays: Sequence[Replay], rivals: Sequence[Player], cap: int)
                     stacklevel=1,
                 )
                 continue
-            groups.append(_group(player.name, False, player.privileged, task, rows))
+            seen = any(player.has_seen(Task(one.env, None, one.options)) for one in games)
+            groups.append(
+                _group(player.name, False, player.privileged, task, rows) | {"seen": seen}
+            )
     labels = ", ".join(sorted({one.player for one in replays}))
     task = task if len(by_task) == 1 else {"env": None, "options": {}}
     overall = _group(labels, all(one.by_person for one in replays), False, task, all_rows)
@@ -124,6 +127,7 @@ def _group(
         "player": label,
         "by_person": by_person,
         "privileged": privileged,
+        "seen": False,
         **task,
         "episodes": len(rows),
         "unfinished": sum(not row["finished"] for row in rows),

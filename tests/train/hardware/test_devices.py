@@ -91,6 +91,7 @@ def test_on_ray_a_trial_reserves_the_gpu_that_it_uses_in_a_fresh_worker(
 
     monkeypatch.setattr(ray.remote_function.RemoteFunction, "_remote", remote)
     monkeypatch.setattr(ray, "cluster_resources", lambda: {"GPU": cluster_gpus})
+    monkeypatch.setattr(ray, "nodes", lambda: [])
     monkeypatch.setattr(ray, "wait", lambda running: (running, []))
     monkeypatch.setattr(ray, "get", lambda _: ({"error": "not run"}, {}))
     list(ray_workers.run_on_ray(trials(name), lambda _: tmp_path, 1))
