@@ -1,11 +1,13 @@
 import gc
 import os
+import signal
 import sys
 from pathlib import Path
 
 import pytest
 
 gc.set_threshold(50_000)  # at the default, collecting takes a fifth of the imports' time
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
 os.environ["OMP_NUM_THREADS"] = "1"  # pytest already has a process on each core
 os.environ["WANDB_MODE"] = "offline"
 os.environ["WANDB_ERROR_REPORTING"] = "false"

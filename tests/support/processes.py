@@ -23,6 +23,10 @@ def warm_up():
         forkserver.ensure_running()
 
 
+def as_a_main_process():
+    multiprocessing.process._parent_process = None
+
+
 def _run(words, variables, prepare, log):
     os.environ.update(variables)
     from endless_hero.train.jobs import local_workers

@@ -2,12 +2,11 @@
 
 import csv
 import json
-import multiprocessing
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
-from processes import start_command, warm_up
+from processes import as_a_main_process, start_command, warm_up
 from wandb_files import wandb_runs
 
 from endless_hero.cli import main
@@ -97,10 +96,10 @@ def test_a_folder_of_other_files_is_left_alone(sweep_file):
 
 def test_a_second_signal_ends_a_core_that_hangs_in_this_process(sweep_file, saboteurs):
     path = sweep_file(rest=saboteurs("hang once"))
-    process = start_command("sweep", path, "--workers", "0", prepare=as_a_main_process)
+    process = start_command("sweep", path, "--workers", "0", prepare=as_a_main_process, log="log")
     while starts() != "a":
         process.join(0.05)
-        assert process.is_alive()
+        assert process.is_alive(), Path("log").read_text()
     for _ in range(60):  # the first asks for a checkpoint
         process.terminate()
         process.join(0.5)
@@ -108,7 +107,3 @@ def test_a_second_signal_ends_a_core_that_hangs_in_this_process(sweep_file, sabo
             break
     process.kill()
     assert process.exitcode == 143
-
-
-def as_a_main_process():
-    multiprocessing.process._parent_process = None

@@ -63,8 +63,9 @@ def test_interim_evaluations_score_the_target_and_leave_training_as_it_was(tmp_p
             "long": {"song_rows": 5, "reward_step": 1, "reward_hit": 0, "reward_wrong": 0}
         },
     }
-    train(run_dir=tmp_path / "with", **SMALL, **more, target={"bpm": 600, "can_fail": False})
-    train(run_dir=tmp_path / "without", **SMALL | {"interim_episodes": 0})
+    settings = SMALL | {"target": {"bpm": 600, "can_fail": False}}
+    train(run_dir=tmp_path / "with", **settings, **more)
+    train(run_dir=tmp_path / "without", **settings | {"interim_episodes": 0})
     weights, rows, _ = outcome(tmp_path / "with")
     assert weights == outcome(tmp_path / "without")[0]
     lengths = {

@@ -187,7 +187,7 @@ def test_the_source_travels_with_a_trial_but_its_own_source_does_not(source):
     train(run_dir="source", **WARM | {"init_from": "first"})
     trial = Trial("train", {}, WARM | {"init_from": source})
     source_id = require_run(source).record()["id"]
-    (parcel,) = map(pack, inputs_of(trial.settings))
+    (parcel,) = map(pack, inputs_of(trial.settings)[0])
     for name in "first", "source":
         shutil.rmtree(name)
     result, files = run_with_parcels(trial, Path("home"), parcel)
