@@ -17,7 +17,7 @@ from endless_hero.train.folders.run_folder import RunFolder
 RESULTS = Path(__file__).with_name("results")
 ENDLESS_IDS = {own["mode"]: env for env, own in ENV_IDS.items() if env.startswith("Endless")}
 ENDLESS = {"source": "endless"}
-SHORT = ENDLESS | {"steps": 300_000, "options": {"difficulty": "easy"}, "interim_episodes": 0}
+SHORT = ENDLESS | {"steps": 200_000, "options": {"difficulty": "easy"}, "interim_episodes": 0}
 PRESETS = "main", "blind-gru", "blind-transformer", "endless", "endless-transformer"
 JOBS: dict[str, dict[str, Any]] = {
     **{name: {"source": name} for name in (*PRESETS, "far-echo", "far-blind")},

@@ -41,6 +41,7 @@ RUNS = {
     },
 }
 SEED, EPISODES = 101, 100
+OTHER_SEEDS = {"endless-agent": 104}  # the first of its published ones
 # None of these changes what a run learns.
 UNATTENDED = "--auto-resume --device cpu --wandb disabled --no-gif --eval-episodes 0"
 
@@ -48,7 +49,8 @@ UNATTENDED = "--auto-resume --device cpu --wandb disabled --no-gif --eval-episod
 def ship(name: str) -> None:
     commands = []
     for folder, arguments in RUNS[name].items():
-        commands.append(f"endless-hero train {arguments} --seed {SEED} --run-dir {folder}")
+        seed = OTHER_SEEDS.get(name, SEED)
+        commands.append(f"endless-hero train {arguments} --seed {seed} --run-dir {folder}")
         if endless_hero(shlex.split(f"{commands[-1]} {UNATTENDED}")[1:]):
             raise SystemExit(f"{name} was not trained")
     run = RunFolder(folder)
