@@ -47,7 +47,9 @@ def jobs_table(commands: dict[str, str], tasks: list[str]) -> Table:
 
 def ids_table() -> Table:
     def floor(mode: str) -> str:
-        floors = guessing_floor(mode=mode, endless=True) if mode != "hero" else {}
+        if mode == "hero":
+            return "none, as it needs no memory"
+        floors = guessing_floor(mode=mode, endless=True)
         return f"{floors['progress']:.2f}" if "progress" in floors else "about 0"
 
     modes = {env: own["mode"] for env, own in ENV_IDS.items() if env.startswith("Endless")}

@@ -22,7 +22,6 @@ from endless_hero.train.players.player import Player, PlayerSource
 from endless_hero.train.reports.charts import GUIDE_COLOUR, Chart, mark
 from endless_hero.train.reports.statistics import bootstrap_interval
 
-DELAYS, RIFF_LENGTHS = (own.values if own else () for own in (blind.MODE.size, echo.MODE.size))
 # The profile sets these and the sizes itself, so it drops a run's values and refuses the caller's.
 _OWN_OPTIONS = ("mode", "endless", "reveal", "can_fail", "max_steps", "target_progress")
 
