@@ -1,7 +1,5 @@
 """Curricula: episode results in, reset options out. Nothing here needs torch."""
 
-import pkgutil
-
 from endless_hero.curricula.adr import Adr
 from endless_hero.curricula.alp_gmm import AlpGmm
 from endless_hero.curricula.baselines import Linear, Uniform
@@ -13,20 +11,16 @@ from endless_hero.curricula.scheduler import EpisodeResult, Scheduler
 from endless_hero.curricula.success import Learnability, LearningProgress
 from endless_hero.curricula.wrappers import CurriculumWrapper, VectorCurriculumWrapper
 
-# To build a scheduler in, put its file here and give it a last line.
-_BUILT_IN = {
-    "ladder": "ladder:Ladder",
-    "uniform": "baselines:Uniform",
-    "linear": "baselines:Linear",
-    "adr": "adr:Adr",
-    "progress": "success:LearningProgress",
-    "learnability": "success:Learnability",
-    "plr": "plr:LevelReplay",
-    "paced": "paced:Paced",
-    "alp-gmm": "alp_gmm:AlpGmm",
-}
 SCHEDULERS: dict[str, type] = {
-    name: pkgutil.resolve_name(f"{__name__}.{place}") for name, place in _BUILT_IN.items()
+    "ladder": Ladder,
+    "uniform": Uniform,
+    "linear": Linear,
+    "adr": Adr,
+    "progress": LearningProgress,
+    "learnability": Learnability,
+    "plr": LevelReplay,
+    "paced": Paced,
+    "alp-gmm": AlpGmm,
 }
 """The built-in schedulers, by the names that the setting `curriculum` takes."""
 

@@ -118,6 +118,14 @@ class Text:
         return "text"
 
 
+class List:
+    def accept(self, value: Any) -> list[Any] | None:
+        return list(value) if isinstance(value, list | tuple) and value else None
+
+    def __str__(self) -> str:
+        return "a list of one or more entries"
+
+
 class Table:
     def accept(self, value: Any) -> dict[str, Any] | None:
         return dict(value) if isinstance(value, Mapping) else None
@@ -149,6 +157,13 @@ def check_name(what: str, name: Any, known: Iterable[str]) -> None:
         )
 
 
+def check_table(what: str, table: Mapping[str, Any], kinds: Mapping[str, Kind]) -> dict[str, Any]:
+    """Every name is checked before any value."""
+    for name in table:
+        check_name(what, name, kinds)
+    return {name: check(name, value, kinds[name]) for name, value in table.items()}
+
+
 def check_keywords(what: str, names: Iterable[str], known: Iterable[str]) -> None:
     """For a function that takes `**names`. The message has Python's own words, which some match."""
     for name in names:
@@ -165,6 +180,10 @@ def setting(default: Any, kind: Kind, doc: str) -> Any:
     if isinstance(default, dict):
         return dataclasses.field(default_factory=default.copy, metadata=metadata)
     return dataclasses.field(default=default, metadata=metadata)
+
+
+def kinds_of(definition: type) -> dict[str, Kind]:
+    return {name: own["kind"] for name, own in settings_of(definition).items()}
 
 
 def settings_of(definition: type) -> dict[str, Mapping[str, Any]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from endless_hero.bots.sight import public_options
 from endless_hero.bots.table import AnyEnv, Bot
-from endless_hero.checks import Number, UserError, check, check_name, setting, settings_of
+from endless_hero.checks import Number, UserError, check_table, kinds_of, setting
 from endless_hero.constants import LANES
 from endless_hero.engine.draw import vectors
 from endless_hero.engine.records import CALL_BAR, LANE_BITS, LANE_FLAGS, START_BAR
@@ -45,11 +45,7 @@ class Skill:
     )
 
     def changed(self, **traits: Any) -> "Skill":
-        known = settings_of(Skill)
-        for name, value in traits.items():
-            check_name("trait", name, known)
-            traits[name] = check(name, value, known[name]["kind"])
-        return dataclasses.replace(self, **traits)
+        return dataclasses.replace(self, **check_table("trait", traits, kinds_of(Skill)))
 
 
 SKILLS = {"weak": Skill(50, 4, 3, 4), "middle": Skill(), "strong": Skill(20, 12, 7, 30)}

@@ -28,7 +28,6 @@ def run(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def show(result: dict[str, Any]) -> None:
-
     means = result["means"]
     figures = (
         f"{name} {figure_text(name, means[name])}"

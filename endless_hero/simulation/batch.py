@@ -76,9 +76,7 @@ def _paints(size: int, channels: int) -> tuple[np.ndarray, ...]:
 
 
 class Batch:
-    _has_own_kernel = (
-        True  # else it always goes by screens, where a subclass can change the picture
-    )
+    _has_own_kernel = True  # else it goes by screens, where a subclass can change the picture
 
     def __init__(
         self,

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from endless_hero.options import DIFFICULTIES
-from endless_hero.suite.skills import BRISK_GAME, SKILLS
+from endless_hero.suite.skills import BRISK_GAME, SKILLS, floors_of
 
 TESTED = 8  # sizes, from 1
 
@@ -35,6 +36,11 @@ class Challenge:
     @property
     def tested(self) -> list[Task]:
         return [task for task in self.tasks if task.is_tested]
+
+    @cached_property
+    def floors(self) -> list[float]:
+        """The accuracy of guessing, on each tested task."""
+        return [floors_of(self.env, task.options)["accuracy"] for task in self.tested]
 
     @property
     def labels(self) -> list[str]:

@@ -32,7 +32,7 @@ class Climb:
         self._mastered = 0  # rungs
         self._due, self._mastery = protocol.EXAM_GAP, 0.0
         self._passes: list[list[int]] = []
-        self._seconds, self._clock = 0.0, time.process_time()
+        self._began = time.process_time()
         self.outcome: dict[str, Any] | None = None
         """Its figures, once the last exam is over."""
 
@@ -72,7 +72,8 @@ class Climb:
             return
         if is_last:
             figures = self._finish(step, make_policy)
-            self.outcome = {**figures, "steps": step, "seconds": round(self._spent(), 2)}
+            seconds = round(time.process_time() - self._began, 2)
+            self.outcome = {**figures, "steps": step, "seconds": seconds}
         else:
             self._go_up(step, make_policy)
 
@@ -101,9 +102,6 @@ class Climb:
         last_look = self._examiner.last_look(make_policy, trained_on)
         return {"reach": self.reach, "passes": self._passes, **last_look}
 
-    def _spent(self) -> float:
-        return self._seconds + time.process_time() - self._clock
-
     def metrics(self) -> Mapping[str, float]:
         return {"stage": self.rung, "reach": self.reach, "mastery": self._mastery}
 
@@ -111,14 +109,14 @@ class Climb:
         return {
             "place": [self._mastered, self._due, self._mastery, self._examiner.exams_held],
             "passes": self._passes,
-            "seconds": self._spent(),
+            "seconds": time.process_time() - self._began,
             "outcome": self.outcome,
         }
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         self._mastered, self._due, self._mastery, self._examiner.exams_held = state["place"]
         self._passes, self.outcome = list(state["passes"]), state["outcome"]
-        self._seconds, self._clock = state["seconds"], time.process_time()
+        self._began = time.process_time() - state["seconds"]
 
 
 class TaughtClimb(Climb):

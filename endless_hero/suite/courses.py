@@ -11,7 +11,6 @@ import numpy as np
 from endless_hero.checks import UserError, Whole, check
 from endless_hero.curricula import EpisodeResult, Scheduler
 from endless_hero.curricula.scheduler import Examinee, Examiner
-from endless_hero.envs.registry import id_presets
 from endless_hero.policy import Policy
 from endless_hero.suite import protocol
 from endless_hero.suite.challenges import Challenge, Task
@@ -31,14 +30,17 @@ def as_shown(challenge: Challenge, seed: int) -> list[Task]:
 class Course:
     """A `Scheduler` that plays what a teacher chooses. To the teacher, a task is `{"task": n}`."""
 
-    def __init__(self, challenge: Challenge, seed: int, teacher: Scheduler) -> None:
+    def __init__(
+        self, challenge: Challenge, seed: int, teacher: Scheduler, privileged: bool = False
+    ) -> None:
+        self._mark = {"privileged": True} if privileged else {}
         self._challenge, self._teacher, self._tasks = challenge, teacher, as_shown(challenge, seed)
         self._stages = [{**task.options, "task_id": n} for n, task in enumerate(self._tasks)]
         self.exam_steps = 0
         """Of the teacher's own exams. The trainer takes them from the budget."""
         self._marks: list[list[float]] = []  # each test's mastery of each tested task
         self._chosen = [dict.fromkeys(challenge.labels, 0) for _ in range(protocol.TESTS)]
-        self._seconds, self._clock = 0.0, time.process_time()
+        self._began = time.process_time()
 
     def tasks(self) -> list[dict[str, Any]]:
         return self._stages
@@ -75,25 +77,14 @@ class Course:
                     self._marks[-1] = self._test(agent)
 
     def _test(self, agent: Examinee) -> list[float]:
-        from endless_hero.floors import guessing_floor  # it loads the compiler
-
-        games = [task.options for task in self._challenge.tested]
-        presets = id_presets(self._challenge.env) or {}
-        floors = [guessing_floor(**{**presets, **own})["accuracy"] for own in games]
-        return [
-            round(max(0.0, (figures["accuracy"] - floor) / (1 - floor)), 3)
-            for figures, floor in zip(
-                agent.play(games, protocol.TEST_SONGS, 0), floors, strict=True
-            )
-        ]
+        played = agent.play([own.options for own in self._challenge.tested], protocol.TEST_SONGS, 0)
+        pairs = zip(played, self._challenge.floors, strict=True)
+        return [round(max(0.0, (own["accuracy"] - floor) / (1 - floor)), 3) for own, floor in pairs]
 
     def _curve(self) -> list[float]:
         if self._challenge.judged_by_worst:
             return list(map(min, self._marks))
         return [fmean(mark >= protocol.PASS_MARK for mark in own) for own in self._marks]
-
-    def _spent(self) -> float:
-        return self._seconds + time.process_time() - self._clock
 
     @property
     def outcome(self) -> dict[str, Any]:
@@ -111,7 +102,8 @@ class Course:
             ],
             "steps": self._challenge.steps,
             "exam_steps": self.exam_steps,
-            "seconds": round(self._spent(), 2),
+            "seconds": round(time.process_time() - self._began, 2),
+            **self._mark,
         }
 
     def metrics(self) -> Mapping[str, float]:
@@ -119,13 +111,13 @@ class Course:
         return {"mastered": [0.0, *self._curve()][-1], "exam_steps": self.exam_steps, **own}
 
     def state_dict(self) -> Mapping[str, Any]:
-        spent = [self.exam_steps, self._spent()]
+        spent = [self.exam_steps, time.process_time() - self._began]
         teacher = self._teacher.state_dict()
         return {"marks": self._marks, "chosen": self._chosen, "spent": spent, "teacher": teacher}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         self._marks, self._chosen = list(state["marks"]), list(map(dict, state["chosen"]))
-        (self.exam_steps, self._seconds), self._clock = state["spent"], time.process_time()
+        self.exam_steps, self._began = state["spent"][0], time.process_time() - state["spent"][1]
         self._teacher.load_state_dict(state["teacher"])
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from endless_hero.checks import Choice, UserError, Whole, check
+from endless_hero.checks import UserError, Whole, check
 
 NAME = "memory-v2"
 """The memory suite's name, which every result carries."""
@@ -36,10 +36,6 @@ TWIN_STEPS, TWIN_RUNGS, TWIN_SIZE = 32_768, 8, 16  # it trains on the first rung
 SOLVED = 256  # a skill that is mastered at this size, or at its ladder's top, is solved
 MOST_PARAMETERS = 36_000  # in a core; the built-in ones all have more than half as many
 TESTS, TEST_SONGS = 10, 32  # of a teacher's student, at even times, with so many songs a task
-
-
-def find_tier(name: str) -> Tier:
-    return TIERS[check("tier", name, Choice(tuple(TIERS)))]
 
 
 def check_seeds(seeds: Any) -> list[int]:

@@ -5,7 +5,6 @@ import json
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from importlib import resources
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -13,7 +12,8 @@ from typing import Any
 from endless_hero.checks import Choice, Number, Table, Text, UserError, check
 from endless_hero.options import OBS_TYPES
 from endless_hero.storage.files import write_whole
-from endless_hero.storage.formats import Format
+from endless_hero.storage.formats import Format, reading
+from endless_hero.storage.toml_files import blaming
 from endless_hero.suite import protocol
 from endless_hero.suite.suites import MEMORY, Figures, Suite, find_suite
 
@@ -22,7 +22,6 @@ FOLDER_FORMAT, RUN_FORMAT, REFERENCE_FORMAT = Format(), Format(), Format()
 NO_BUDGET = "unbudgeted"  # the tier of a policy that was only scored
 
 _NO_TWIN = {"twin": 0.0}  # what one that failed counts as
-_DAMAGE = json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, AttributeError, ValueError
 
 
 def _digest(value: Any) -> str:
@@ -155,13 +154,13 @@ class Entrant:
     def score(self) -> float | None:
         return self.score_on(self.entry.suite.tasks)
 
+    def cell(self, task: str) -> dict[str, Any]:
+        suite, seeds = self.entry.suite, sorted(self.climbs[task])
+        return {"unit": suite.tasks[task].unit, "seeds": seeds, suite.figure: self.reach(task)}
+
     def summary(self) -> dict[str, Any]:
         suite = self.entry.suite
-        tasks = {
-            name: {"unit": task.unit, "seeds": sorted(runs), suite.figure: self.reach(name)}
-            for name, task in suite.tasks.items()
-            if (runs := self.climbs.get(name))
-        }
+        tasks = {name: self.cell(name) for name in suite.tasks if name in self.climbs}
         marks = {name: getattr(self, name) for name in ("tuning", "privileged", "failures")}
         figures = {"score": self.score, f"{suite.noun}s": tasks, suite.fault_key: self.fault}
         return {"suite": suite.name, **self.entry.stored(), **figures, **marks}
@@ -173,10 +172,6 @@ def same_figures(one: Figures, other: Figures) -> bool:
     return unmarked | one | {"seconds": 0} == unmarked | other | {"seconds": 0}
 
 
-def _write_json(path: Path, document: Mapping[str, Any]) -> None:
-    write_whole(path, json.dumps(document, indent=2).encode() + b"\n")
-
-
 def is_suite_folder(path: Path) -> bool:
     return (path / MARK).is_file()
 
@@ -184,7 +179,7 @@ def is_suite_folder(path: Path) -> bool:
 def suite_of(folder: Path) -> Suite:
     if not is_suite_folder(folder):
         raise UserError(f"{folder} is not a suite's folder: it has no {MARK}")
-    return find_suite(_read(folder / MARK, FOLDER_FORMAT).get("suite"), folder / MARK)
+    return find_suite(FOLDER_FORMAT.read(folder / MARK).get("suite"), folder / MARK)
 
 
 def open_folder(path: Path, suite: Suite) -> None:
@@ -192,7 +187,7 @@ def open_folder(path: Path, suite: Suite) -> None:
     if not is_suite_folder(path):
         if path.is_file() or any(path.glob("[!.]*")):
             raise UserError(f"{path} is neither empty nor a suite's: choose another folder")
-        _write_json(path / MARK, FOLDER_FORMAT.stamp({"suite": suite.name}))
+        write_whole(path / MARK, FOLDER_FORMAT.dumps({"suite": suite.name}))
     elif (found := suite_of(path)) is not suite:
         raise UserError(
             f"{path} holds results of {found.name}, which are never mixed with {suite.name}'s: "
@@ -210,22 +205,13 @@ def save_run(folder: Path, entry: Entry, task: str, seed: int, figures: Figures)
             f"{folder} already has {entry.name}'s result on {task} for seed {seed}: "
             "choose another name, seed or folder"
         )
-    _write_json(path, RUN_FORMAT.stamp(entry.describe_run(task, seed) | {"figures": figures}))
+    write_whole(path, RUN_FORMAT.dumps(entry.describe_run(task, seed) | {"figures": figures}))
     return path
 
 
 def saved_runs(folder: Path, entry: Entry, skill: str, seeds: Iterable[int]) -> dict[int, Figures]:
     paths = {seed: folder / "results" / f"{entry.run_id(skill, seed)}.json" for seed in seeds}
-    return {seed: _read(own, RUN_FORMAT)["figures"] for seed, own in paths.items() if own.exists()}
-
-
-def _read(path: Any, file_format: Format) -> dict[str, Any]:
-    try:
-        return file_format.upgrade(json.loads(path.read_bytes()), path)
-    except UserError:
-        raise
-    except _DAMAGE as error:
-        raise UserError(f"{path} is damaged: {error!r}") from None
+    return {seed: RUN_FORMAT.read(own)["figures"] for seed, own in paths.items() if own.exists()}
 
 
 def read_entrants(folders: Iterable[Path]) -> list[Entrant]:
@@ -237,28 +223,23 @@ def read_entrants(folders: Iterable[Path]) -> list[Entrant]:
         raise UserError(f"two suites' results are never mixed, and {which}")
     for folder, suite in suites.items():
         for path in sorted(folder.glob("results/[!.]*.json")):
-            if not (run := _read(path, RUN_FORMAT)).keys() & {"figures", "error"}:
+            if not (run := RUN_FORMAT.read(path)).keys() & {"figures", "error"}:
                 continue  # it has yet to end
             if run.get("suite") != suite:
                 raise UserError(f"{path} is of the suite {run.get('suite')!r}, not {suite}")
-            try:
+            with reading(path), blaming(path):
                 entry, code = Entry.read(run), _digest(run["inputs"]) if run.get("inputs") else ""
                 entrant = entrants.setdefault(entry.digest + code, Entrant(entry, code=code))
                 entrant.add_stored(path.stem, run)
-            except UserError as error:
-                raise UserError(f"{path}: {error}") from None
-            except _DAMAGE as error:
-                raise UserError(f"{path} is damaged: {error!r}") from None
     return sorted(entrants.values(), key=lambda entrant: entrant.entry.name)
 
 
 def reference(suite: str = protocol.NAME) -> list[Entrant]:
     """The built-in entrants' results in a suite, which ship with the package."""
-    entrants, folder = [], resources.files(__package__) / "reference" / find_suite(suite).name
-    for path in sorted(folder.iterdir(), key=str):
-        if path.name.endswith(".json"):
-            document = _read(path, REFERENCE_FORMAT)
-            entrants.append(Entrant(Entry.read(document), True, tuning=document.get("tuning", [])))
-            for run in document["runs"]:
-                entrants[-1].add(*run.values())
+    entrants = []
+    for path in sorted(Path(__file__).parent.glob(f"reference/{find_suite(suite).name}/*.json")):
+        document = REFERENCE_FORMAT.read(path)
+        entrants.append(Entrant(Entry.read(document), True, tuning=document.get("tuning", [])))
+        for run in document["runs"]:
+            entrants[-1].add(*run.values())
     return entrants

@@ -19,7 +19,7 @@ from endless_hero.suite.exams import PolicyMaker, policy_maker
 from endless_hero.suite.policy_state import is_privileged, memory_kept
 from endless_hero.suite.results import Entry, save_run
 from endless_hero.suite.skills import find_skill
-from endless_hero.suite.suites import Figures
+from endless_hero.suite.suites import MEMORY, Figures
 from endless_hero.suite.wrapped import Wrapped, wrappers_around
 
 
@@ -43,11 +43,11 @@ class SkillEnv(VectorCurriculumWrapper):
         twin: bool = False,
         rewards: str = "now",
     ) -> None:
-        self.skill, steps = find_skill(skill).paid(rewards), protocol.find_tier(tier).steps
+        self.skill, self._tier = find_skill(skill).paid(rewards), MEMORY.check_tier(tier)
         self._rewards = {"rewards": "late"} if "pay_at" in self.skill.changed else {}
-        self.budget = protocol.TWIN_STEPS if twin else steps
+        self.budget = protocol.TWIN_STEPS if twin else MEMORY.tiers[self._tier].steps
         """Steps, summed over the games."""
-        self._tier, self._obs_type = tier.lower(), check("obs_type", obs_type, OBS_TYPES)
+        self._obs_type = check("obs_type", obs_type, OBS_TYPES)
         spaces = {**protocol.observing(self._obs_type), "action_type": action_type}
         self._climb = (TwinRun if twin else Climb)(self.skill, seed, **spaces)
         self._make_policy: PolicyMaker | None = None

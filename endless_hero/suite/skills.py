@@ -30,6 +30,12 @@ def ladder(bottom: int, top: int) -> tuple[int, ...]:
     return tuple(sorted(size for size in rungs if bottom <= size <= top))
 
 
+def floors_of(env: str, options: Mapping[str, Any]) -> dict[str, float]:
+    from endless_hero.floors import guessing_floor  # it loads the compiler, which help must not
+
+    return guessing_floor(**{**(id_presets(env) or {}), **options})
+
+
 @dataclass(frozen=True)
 class Skill:
     """One kind of memory: a game, the ladder of its sizes, and the figure that is judged."""
@@ -72,9 +78,7 @@ class Skill:
 
     def floor(self, size: int) -> float:
         """What guessing scores on the figure."""
-        from endless_hero.floors import guessing_floor  # it loads the compiler, which help must not
-
-        return guessing_floor(**id_presets(self.env) or {}, **self.options(size))[self.figure]
+        return floors_of(self.env, self.options(size))[self.figure]
 
 
 _ALL = (

@@ -35,6 +35,9 @@ class Suite:
     tuned_on: tuple[str, ...] = ()
     most_candidates: int = 1
 
+    def check_tier(self, name: str) -> str:
+        return check("tier", name, Choice(tuple(self.tiers)))
+
     def choose(self, names: Sequence[str] | str | None) -> list[Any]:
         """Tasks in the suite's order. None is all of them."""
         listed = [names] if isinstance(names, str) else self.tasks if names is None else names

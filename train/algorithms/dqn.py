@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from endless_hero.checks import Flag, Number, UserError, Whole, check, setting, settings_of
+from endless_hero.checks import Flag, Number, UserError, Whole, check, kinds_of, setting
 from endless_hero.models.q_network import QNetwork
 from endless_hero.train.algorithms.learner import Learner, mean_metrics
 from endless_hero.train.algorithms.networks import make_encoder
@@ -57,8 +57,8 @@ class DqnArgs:
     highest_return: float = setting(5.0, _RETURN, "The last atom.")
 
     def __post_init__(self) -> None:
-        for name, argument in settings_of(DqnArgs).items():
-            setattr(self, name, check(name, getattr(self, name), argument["kind"]))
+        for name, kind in kinds_of(DqnArgs).items():
+            setattr(self, name, check(name, getattr(self, name), kind))
         if self.lowest_return >= self.highest_return:
             raise UserError("lowest_return must be below highest_return")
 

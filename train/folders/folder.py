@@ -1,7 +1,6 @@
 """A folder of results that one process holds at a time, and whose files are written whole."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,11 +9,10 @@ import filelock
 
 from endless_hero.checks import UserError
 from endless_hero.storage.files import write_whole
-from endless_hero.storage.formats import Document, Format
+from endless_hero.storage.formats import Format
 from endless_hero.train.errors import TrainingFailed
 
 LEASE_SECONDS = 15
-_DAMAGE = json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError, AttributeError
 
 
 @contextmanager
@@ -72,13 +70,4 @@ class Folder:
         return path
 
     def write_json(self, name: str, file_format: Format, document: Mapping[str, Any]) -> Path:
-        return self.write(name, json.dumps(file_format.stamp(document), indent=2).encode() + b"\n")
-
-    def read_json(self, name: str, file_format: Format, keys: Sequence[str] = ()) -> Document:
-        """In the present format, whichever it was stored in. It must have all of `keys`."""
-        path = self.path / name
-        try:
-            document = file_format.upgrade(json.loads(path.read_bytes()), path)
-            return document | {key: document[key] for key in keys}
-        except _DAMAGE as error:
-            raise UserError(f"{path} is damaged: {error!r}") from None
+        return self.write(name, file_format.dumps(document))

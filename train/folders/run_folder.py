@@ -69,7 +69,7 @@ class RunFolder(Folder):
         if not self.record_path.is_file():
             raise UserError(f"{self.path} is not a run folder: it has no run.json")
         tables = ("versions", "config", "target", "code")
-        record = self.read_json(self.record_path.name, RUN_FORMAT, ("id", "moves", *tables))
+        record = RUN_FORMAT.read(self.record_path, ("id", "moves", *tables))
         with blaming(f"{self.record_path} is damaged"):
             check("id", record["id"], Text())
             for key in tables:
@@ -98,7 +98,7 @@ class RunFolder(Folder):
 
     def summary(self) -> dict[str, Any]:
         keys = ("steps", "evaluation", "target", "privileged")
-        summary = self.read_json(self.summary_path.name, SUMMARY_FORMAT, keys)
+        summary = SUMMARY_FORMAT.read(self.summary_path, keys)
         with blaming(f"{self.summary_path} is damaged"):
             check("steps", summary["steps"], Whole(1, 2**63 - 1))
             for name, result in check("evaluation", summary["evaluation"], Table()).items():

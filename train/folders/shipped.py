@@ -22,7 +22,7 @@ class ShippedAgent(RunFolder):
     """A run's run.json, its weights as plain arrays, and a card that says how it was made."""
 
     def card(self) -> dict[str, Any]:
-        return self.read_json(_CARD, CARD_FORMAT, ("commands", "steps", "figure", "scores"))
+        return CARD_FORMAT.read(self.path / _CARD, ("commands", "steps", "figure", "scores"))
 
     def agent_files(self) -> list[Path]:
         return [self.record_path, self.path / _CARD, self.path / _WEIGHTS]

@@ -22,7 +22,7 @@ def _direct(test_set: list[Any], share: float = 0.0) -> Scheduler:
 
 
 def _hand_written(test_set: list[Any], promote_at: float = 0.7, review: float = 0.3) -> Scheduler:
-    """The test set in order. It goes down again from a score that guessing would get."""
+    """The test set in order. It goes down again from a score that is no better than guessing."""
     return Ladder(test_set, "accuracy", promote_at, 0.3, patience=64, review_share=review)
 
 
@@ -71,14 +71,14 @@ def make_climb(
 def make_course(challenge: str, seed: int, curriculum: str, arguments: Mapping[str, Any]) -> Course:
     """And those of the curricula suite name this one."""
     (chosen,) = CURRICULA.choose([challenge])
-    if curriculum in BASELINES:
+    if privileged := curriculum in BASELINES:
         shown = as_shown(chosen, seed)
         test_set = [{"task": shown.index(task)} for task in chosen.tested]
         teacher = plugins.build("curriculum", curriculum, BASELINES, test_set, **arguments)
     else:
         offered = {"steps": chosen.steps}
         teacher = make_teacher(curriculum, "task", len(chosen.tasks), offered, **arguments)
-    return Course(chosen, seed, teacher)
+    return Course(chosen, seed, teacher, privileged)
 
 
 class ClimbResult(Callback):
@@ -90,5 +90,3 @@ class ClimbResult(Callback):
             core.train()  # it may have more room in exams
             self.figures["parameters"] = count_reals(core.parameters())
             self.figures["state_size"] = count_reals(core.initial_state(1))
-        if trainer.config.curriculum_args["curriculum"] in BASELINES:
-            self.figures["privileged"] = True

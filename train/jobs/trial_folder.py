@@ -22,8 +22,8 @@ class TrialFolder(Folder):
 
     def result(self, trial_id: str) -> dict[str, Any]:
         """`figures` if the trial finished, `error` if it failed, and nothing if it is to come."""
-        name = f"results/{trial_id}.json"
-        return self.read_json(name, RESULT_FORMAT) if (self.path / name).exists() else {}
+        path = self.path / f"results/{trial_id}.json"
+        return RESULT_FORMAT.read(path) if path.exists() else {}
 
     def write_result(self, trial: Trial, result: dict[str, Any]) -> None:
         inputs = {"inputs": self.result(trial.id).get("inputs", [])}

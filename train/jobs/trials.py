@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from endless_hero.checks import Kind, Table, Text, UserError, Whole, check, check_name
+from endless_hero.checks import Kind, Table, Text, UserError, Whole
 from endless_hero.curricula.mix import describe_options
 from endless_hero.options import OBS_TYPES
 from endless_hero.train.config.resolving import as_stored
@@ -39,12 +39,6 @@ EVAL_SETTINGS: dict[str, Kind] = {
     "cap": Whole(1, 10**12),
     **{name: SETTINGS[name]["kind"] for name in ("seed", *_WANDB)},
 }
-
-
-def check_eval_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
-    for name in settings:
-        check_name("setting", name, EVAL_SETTINGS)
-    return {name: check(name, value, EVAL_SETTINGS[name]) for name, value in settings.items()}
 
 
 @dataclass(frozen=True)

@@ -112,7 +112,7 @@ def _replace(folder: Folder, files: Mapping[str, bytes], overwrite: bool) -> lis
         there = {own.name: own for own in folder.path.iterdir()}
         written = {}
         if MANIFEST in there:
-            written = folder.read_json(MANIFEST, MANIFEST_FORMAT, ["files"])["files"]
+            written = MANIFEST_FORMAT.read(there[MANIFEST], ["files"])["files"]
         elif "report.md" in there and _EARLIER_REPORT.search(there["report.md"].read_bytes()):
             overwrite = True
         ours = [n for n in there if n in written and written[n] == _digest(there[n].read_bytes())]

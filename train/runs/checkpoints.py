@@ -17,10 +17,8 @@ class Checkpoints(Callback):
 
     def on_start(self, trainer: Trainer) -> None:
         self._saved_at = trainer.seconds
-        if (
-            trainer.config.init_from and not trainer.step
-        ):  # so that it can resume without its source
-            self._save(trainer)
+        if trainer.config.init_from and not trainer.step:
+            self._save(trainer)  # so that it can resume without its source
 
     def on_update(self, trainer: Trainer, row: dict[str, float]) -> None:
         # The ranks must agree, since saving takes all of them.

@@ -12,13 +12,14 @@ from endless_hero.checks import (
     Choice,
     Flag,
     Kind,
+    List,
     Number,
     Table,
     Text,
     UserError,
     Whole,
     check,
-    check_name,
+    check_table,
 )
 from endless_hero.curricula.stages import EASY_TO_EXPERT
 from endless_hero.storage.files import beside
@@ -35,14 +36,6 @@ BALANCE_FILE_FORMAT = Format()
 PEOPLE = "people"
 # The full score, if there is one, and the difference that rounding alone can make.
 METRICS = {"accuracy": (1, 0), "hit_rate": (1, 0), "progress": (None, 1), "score": (None, 10)}
-
-
-class _List:
-    def accept(self, value: Any) -> list[Any] | None:
-        return list(value) if isinstance(value, list | tuple) and value else None
-
-    def __str__(self) -> str:
-        return "a list of one or more entries"
 
 
 class _Place:
@@ -67,11 +60,11 @@ class _OrFlag:
 _KEYS: dict[str, tuple[Kind, Any]] = {
     "env": (Text(), None),
     "options": (Table(), {}),
-    "versions": (_List(), None),
+    "versions": (List(), None),
     "song": (_Place(), None),
     "by": (Choice(("difficulty", "section")), "difficulty"),
     "ladder": (_Place(), None),
-    "scale": (_List(), None),
+    "scale": (List(), None),
     "doublings": (Whole(1, 10), 1),
     "scripted": (_OrFlag(Table()), True),
     "agents": (_OrFlag(Table()), False),
@@ -127,9 +120,8 @@ def read_test(path: Path | None, settings: Mapping[str, Any]) -> BalanceTest:
 
 
 def _checked(settings: Mapping[str, Any]) -> dict[str, Any]:
-    for key in settings:
-        check_name("key", key, _KEYS)
-    return {key: check(key, own, _KEYS[key][0]) for key, own in settings.items() if own is not None}
+    given = {key: own for key, own in settings.items() if own is not None}
+    return check_table("key", given, {key: kind for key, (kind, _) in _KEYS.items()})
 
 
 def _test(keys: dict[str, Any], folder: Path) -> BalanceTest:

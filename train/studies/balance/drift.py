@@ -7,7 +7,6 @@ from typing import Any
 
 from endless_hero.checks import Number, Text, UserError, check
 from endless_hero.storage.formats import Format
-from endless_hero.train.folders.folder import Folder
 from endless_hero.train.studies.balance.medians import Estimate
 from endless_hero.train.studies.balance.reporting import score_text
 from endless_hero.train.studies.balance.spikes import Margin
@@ -23,7 +22,7 @@ def read_saved(path: Path, metric: str) -> Cells:
     path = path / REPORT_NAME if path.is_dir() else path
     if not path.is_file():
         raise UserError(f"against: there is no saved report at {path}")
-    saved = Folder(path.parent).read_json(path.name, REPORT_FORMAT, ("metric", "series"))
+    saved = REPORT_FORMAT.read(path, ("metric", "series"))
     if saved["metric"] != metric:
         raise UserError(f"against: {path} measures {saved['metric']!r}, not {metric!r}")
     try:

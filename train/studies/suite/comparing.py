@@ -103,10 +103,7 @@ def _label(entrant: Entrant, everyone: Sequence[Entrant]) -> str:
 def _cell(entrant: Entrant, name: str) -> Row:
     runs, seeds = entrant.runs(name), sorted(entrant.climbs[name])
     failed = [seed for seed, run in zip(seeds, runs, strict=True) if "error" in run]
-    return entrant.summary()[f"{entrant.entry.suite.noun}s"][name] | {
-        "failed": failed,
-        "runs": runs,
-    }
+    return entrant.cell(name) | {"failed": failed, "runs": runs}
 
 
 def _skill_cell(entrant: Entrant, name: str) -> Row:

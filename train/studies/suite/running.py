@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from endless_hero.checks import Choice, UserError, check
+from endless_hero.checks import UserError, check
 from endless_hero.curricula.checking import Unsound, check_scheduler
 from endless_hero.options import OBS_TYPES
 from endless_hero.suite import protocol, results
@@ -71,17 +71,16 @@ def run_suite(
     if curriculum is None and (challenges is not None or curriculum_args):
         raise UserError("challenges and a curriculum's arguments need a curriculum")
     if curriculum is not None and all(own is None for own in of_memory):
-        entry = teacher_entry(asked, check("tier", tier, Choice(tuple(CURRICULA.tiers))), name)
+        entry = teacher_entry(asked, CURRICULA.check_tier(tier), name)
     elif challenges is not None:
         raise UserError(
             f"{CURRICULA.name} fixes the student, so challenges go with no model, algo, skills, "
             "rewards or obs_type"
         )
     else:
-        tier = check("tier", tier, Choice(tuple(MEMORY.tiers)))
         obs_type = check("obs_type", "vector" if obs_type is None else obs_type, OBS_TYPES)
         rewards = check("rewards", "now" if rewards is None else rewards, REWARDS)
-        entry = core_entry(asked, tier, obs_type, rewards, name)
+        entry = core_entry(asked, MEMORY.check_tier(tier), obs_type, rewards, name)
     tasks = entry.suite.choose(challenges if entry.suite is CURRICULA else skills)
     seeds = protocol.check_seeds(entry.suite.tiers[entry.tier].seeds if seeds is None else seeds)
     if protocol.TUNING_SEED in seeds:

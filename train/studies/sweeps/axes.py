@@ -33,9 +33,9 @@ Axes = dict[str, list[Any] | Interval]
 
 def crossed_arms(document: Mapping[str, Any]) -> Iterator[tuple[dict[str, str], dict[str, Any]]]:
     """Each choice of an arm from every set, with its tables by their keys, the lowest first."""
-    plain = check("arms", document.get("arms", {}), Table())
+    plain = document.get("arms")
     sets, keys = ({"arm": plain} if plain else {}), {"arm": "arms"}
-    for name, arms in check("arm_sets", document.get("arm_sets", {}), Table()).items():
+    for name, arms in document.get("arm_sets", {}).items():
         key = keys[name] = f"arm_sets.{name}"
         if name == "seed" or name in sets:
             raise UserError(f"{key}: the name {name} is taken, so give the set another")

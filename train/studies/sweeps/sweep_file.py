@@ -8,14 +8,14 @@ from typing import Any
 
 from endless_hero.checks import (
     Choice,
-    Kind,
+    List,
     Number,
     Table,
     Text,
     UserError,
     Whole,
     check,
-    check_name,
+    check_table,
 )
 from endless_hero.storage.formats import Format
 from endless_hero.storage.toml_files import blaming, read_toml
@@ -23,7 +23,7 @@ from endless_hero.suite.protocol import SEED, check_seeds
 from endless_hero.train.config import check_settings, lay_over, read_source_beside
 from endless_hero.train.folders.named_paths import named_values
 from endless_hero.train.jobs.runner import MAX_TRIALS
-from endless_hero.train.jobs.trials import Trial, check_eval_settings
+from endless_hero.train.jobs.trials import EVAL_SETTINGS, Trial
 from endless_hero.train.studies.sweeps.axes import (
     as_settings,
     crossed_arms,
@@ -33,14 +33,15 @@ from endless_hero.train.studies.sweeps.axes import (
 )
 
 SWEEP_FILE_FORMAT = Format()
-_PLAIN_KEYS: dict[str, Kind] = {
+_KEYS: dict[str, Any] = {
+    **dict.fromkeys(("train", "eval", "axes", "arms", "arm_sets"), Table()),
+    "seeds": List(),
     "search": Choice(("grid", "random")),
     "points": Whole(1, MAX_TRIALS),
     "search_seed": SEED,
     "metric": Text(),
     "threshold": Number(-1_000_000_000, 1_000_000_000),
 }
-_KEYS = ("train", "eval", "axes", "arms", "arm_sets", "seeds", *_PLAIN_KEYS)
 
 
 @dataclass(frozen=True)
@@ -54,16 +55,10 @@ class Sweep:
 def read_sweep(path: Path) -> Sweep:
     document = read_toml(path, SWEEP_FILE_FORMAT)
     with blaming(path):
-        for key in document:
-            check_name("key", key, _KEYS)
-        plain = {
-            key: check(key, document[key], kind)
-            for key, kind in _PLAIN_KEYS.items()
-            if key in document
-        }
+        plain = check_table("key", document, _KEYS)
         if (plain.get("search") == "random") != ("points" in plain):
             raise UserError('search = "random" and points, the number to draw, go together')
-        trials = list(itertools.islice(_trials(document | plain, path.parent), MAX_TRIALS + 1))
+        trials = list(itertools.islice(_trials(plain, path.parent), MAX_TRIALS + 1))
         if len(trials) > MAX_TRIALS:
             raise UserError(f"axes, arms and seeds make more than {MAX_TRIALS:,} trials, the limit")
         # A random search over lists can draw a point twice.
@@ -77,7 +72,7 @@ def _trials(document: Mapping[str, Any], folder: Path) -> Iterator[Trial]:
         raise UserError("a sweep needs either a [train] table or an [eval] table")
     kind = "train" if "train" in document else "eval"
     with blaming(kind):
-        base = _laid_over({}, check(kind, document[kind], Table()), kind, folder)
+        base = _laid_over({}, document[kind], kind, folder)
     seeds = check_seeds(document.get("seeds", [base.get("seed", 0)]))
     shared_axes = read_axes("axes", document.get("axes", {}))
     for choice, tables in crossed_arms(document):
@@ -105,7 +100,7 @@ def _laid_over(
     base: Mapping[str, Any], table: Mapping[str, Any], kind: str, folder: Path
 ) -> dict[str, Any]:
     if kind == "eval":
-        return lay_over(base, check_eval_settings(table))
+        return lay_over(base, check_table("setting", table, EVAL_SETTINGS))
     table = dict(table)
     if "preset" in table:
         preset = read_source_beside(folder, check("preset", table.pop("preset"), Text()))

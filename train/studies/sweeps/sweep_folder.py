@@ -25,7 +25,7 @@ class SweepFolder(TrialFolder):
 
     def record(self) -> dict[str, Any]:
         keys = ("name", "group", "metric", "threshold", "trials", "defaults")
-        return self.read_json(self.record_path.name, SWEEP_FORMAT, keys)
+        return SWEEP_FORMAT.read(self.record_path, keys)
 
     def continued(self, sweep: Sweep) -> Sweep:
         """With the presets and the defaults under which the sweep began here."""
