@@ -2,7 +2,6 @@ import gc
 import os
 import signal
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -20,10 +19,13 @@ os.environ["SDL_NO_SIGNAL_HANDLERS"] = "1"
 
 
 @pytest.fixture(autouse=True)
-def no_learning_curves(request, monkeypatch):
-    """Drawing one takes longer than a test's whole run, so only tests marked `curves` do."""
-    trains = request.path.is_relative_to(Path(__file__).parent / "train")
-    if (trains or "released" in request.path.parts) and "curves" not in request.keywords:
+def undrawn_charts(request, monkeypatch):
+    """Drawing takes longer than a test's whole run, so only tests marked `draws` do.
+
+    A report's charts are still put together, and are saved as empty files.
+    """
+    if "draws" not in request.keywords:
+        monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
         monkeypatch.setattr("endless_hero.train.runs.dashboard.learning_curve", lambda *_: b"")
 
 

@@ -28,7 +28,5 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture
 def expected(request, tmp_path, monkeypatch):
     """What a release made of its stored files. The working folder is a copy of them."""
-    # Drawing is most of a report's time, and has tests of its own.
-    monkeypatch.setattr("endless_hero.train.reports.charts.Chart.render", lambda *_: b"")
     monkeypatch.chdir(shutil.copytree(request.param, tmp_path / "stored"))
     return EXPECTED[request.param]

@@ -64,10 +64,11 @@ def write_report(
 
     charts = {name: chart for section in sections for name, chart in section.charts.items()}
     pngs = {f"{name}.png": chart.render() for name, chart in charts.items()}
-    inline = {
-        n: f"data:image/png;base64,{base64.b64encode(own).decode()}" for n, own in pngs.items()
-    }
-    page = markdown_it.MarkdownIt("js-default").render(_markdown(title, warnings, sections, inline))
+    markdown = _markdown(title, warnings, sections)
+    page = markdown_it.MarkdownIt("js-default").render(markdown)
+    for name, png in pngs.items():  # afterwards, as the parser is slow over so long a link
+        link = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+        page = page.replace(f'<img src="{name}"', f'<img src="{link}"')
     printed = [[f"{own.title}. {own.text}", *own.printed] for own in sections if own.printed]
     latex = (
         latex_table(own.table, " ".join([f"{own.title}.", own.text, *warnings]))
@@ -76,7 +77,7 @@ def write_report(
     )
     files = {
         "report.html": f"{_HEAD}<title>{html.escape(title)}</title>\n{page}".encode(),
-        "report.md": _markdown(title, warnings, sections, {}).encode(),
+        "report.md": markdown.encode(),
         "table.tex": "".join(latex).encode(),
         **{f"{name}.csv": csv_table(*table) for name, table in data.items() if table},
         **{f"{name}.pdf": chart.render("pdf") for name, chart in charts.items()},
@@ -86,17 +87,14 @@ def write_report(
     return {"warnings": list(warnings), "tables": printed, "files": written}
 
 
-def _markdown(
-    title: str, warnings: Sequence[str], sections: Sequence[Section], links: Mapping[str, str]
-) -> str:
+def _markdown(title: str, warnings: Sequence[str], sections: Sequence[Section]) -> str:
     blocks = [f"# {markdown_text(title)}\n"]
     if warnings:
         blocks += ["## Take care\n", "".join(f"- {markdown_text(own)}\n" for own in warnings)]
     for section in (own for own in sections if own.table or own.charts):
         blocks += [f"## {markdown_text(section.title)}\n", f"{markdown_text(section.text)}\n"]
         blocks += [markdown_table(*section.table)] if section.table else []
-        pictures = (f"{name}.png" for name in section.charts)
-        blocks += [f"![{name}]({links.get(name, name)})\n" for name in pictures]
+        blocks += [f"![{name}.png]({name}.png)\n" for name in section.charts]
     return "\n".join(blocks)
 
 

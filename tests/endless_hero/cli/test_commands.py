@@ -42,6 +42,7 @@ def test_values_are_read_as_people_type_them(text, value):
     assert parse_value(text) == value
 
 
+@pytest.mark.draws
 def test_train_ends_with_a_table_a_curve_and_a_gif_and_the_run_can_be_used(capsys, tmp_path):
     flags = (
         "--steps 1e2 --num-envs 2 --width 8 --eval-episodes 2 --wandb disabled --option song_rows=1"

@@ -6,6 +6,7 @@ import pytest
 from endless_hero.render import canvas, fonts
 from endless_hero.train.reports.charts import Chart
 
+pytestmark = pytest.mark.draws
 PAIRS = [("さくら", "ひかり"), ("月光", "山水"), ("바다", "하늘")]
 needs_a_font = pytest.mark.skipif(
     not any("cjk" in name for name in pygame.font.get_fonts()), reason="needs a CJK font"

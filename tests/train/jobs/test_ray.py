@@ -16,9 +16,8 @@ from endless_hero.train.jobs.ray_workers import connected
 
 @pytest.fixture
 def address(monkeypatch, tmp_path_factory):
-    monkeypatch.setenv(
-        "RAY_AUTH_TOKEN", secrets.token_hex()
-    )  # or Ray writes one in the home folder
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())  # or Ray writes one at home
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # or its workers starve on a busy machine
     cluster = pytest.importorskip("ray.cluster_utils").Cluster()
     try:
         for node in ("head", "second"):

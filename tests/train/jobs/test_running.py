@@ -67,7 +67,7 @@ def test_a_trial_that_always_kills_its_worker_fails_alone(sweep_file, quick_work
     assert "its worker died 3 times" in fatal["error"] and oracle["accuracy"] == "1.0"
 
 
-@pytest.mark.curves
+@pytest.mark.draws
 def test_trials_are_runs_in_one_wandb_group_with_their_config_and_metrics(sweep_file):
     rest = "[axes]\ngif = [false, true]"
     result = sweep(sweep_file(rest=rest, wandb="offline"), "out", workers=0)

@@ -83,6 +83,7 @@ def test_a_run_is_given_its_rewards(run, monkeypatch):
     assert sum(seen) == result["means"]["return"] != 0
 
 
+@pytest.mark.draws
 def test_the_profile_of_a_limited_reader_falls_where_its_memory_ends(tmp_path):
     plot = tmp_path / "profile.png"
     result = profile(

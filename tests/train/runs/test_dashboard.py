@@ -67,7 +67,7 @@ def test_only_new_stages_are_filmed_and_endless_promotions_are_bounded():
     assert many[:13] == [*range(12), 111] and len(many) == 21
 
 
-@pytest.mark.curves
+@pytest.mark.draws
 def test_an_endless_run_shows_what_matters_and_no_success(tmp_path, monkeypatch, capsys):
     drawn = []
     render = Chart.render

@@ -13,7 +13,7 @@ from endless_hero.train import sweep, train
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.runs.tracking import Tracker, track, wandb_mode
 
-pytestmark = pytest.mark.curves
+pytestmark = pytest.mark.draws
 TRACKED = SMALL | {"wandb": "offline", "steps": 128}
 
 

@@ -29,6 +29,7 @@ def flags(report):
     return [(flag["kind"], flag["version"]) for flag in report["flags"]]
 
 
+@pytest.mark.draws
 def test_the_shipped_ladder_passes_and_matches_its_saved_report(capsys):
     assert main(["balance", str(EXAMPLES / "ladder.toml"), "--check"]) == 0
     printed = capsys.readouterr().out

@@ -35,6 +35,7 @@ def test_every_variation_plays_its_own_options_on_the_same_songs():
     assert scores["endless"]["length"] == 400
 
 
+@pytest.mark.draws
 def test_it_trains_on_low_levels_tests_on_all_and_takes_existing_runs(
     tmp_path, monkeypatch, capsys
 ):

@@ -108,6 +108,7 @@ def test_two_results_under_one_name_and_seed_are_refused_in_either_order(order):
         report_suites(order)
 
 
+@pytest.mark.draws
 def test_failed_seeds_and_other_marks_are_in_every_form(tiny, capsys):
     entry = Entry("mine", "quick", "vector")
     save_run(Path("a"), entry, "queue", 0, figures(8) | {"privileged": True})

@@ -174,6 +174,7 @@ def test_an_unsound_teacher_is_marked_and_one_that_changes_the_game_is_refused(t
     assert not Path("b").exists()
 
 
+@pytest.mark.draws
 def test_the_report_has_its_tables_and_pictures_and_pairs_the_seeds():
     (uniform,) = (own for own in reference(CURRICULA.name) if own.entry.name == "uniform")
     entry = dataclasses.replace(uniform.entry, name="mine & $x$")

@@ -10,7 +10,6 @@ from toys import SMALL
 from endless_hero.cli import main
 from endless_hero.train import report, train
 from endless_hero.train.folders.run_folder import RunFolder
-from endless_hero.train.reports.charts import Chart
 from endless_hero.train.reports.statistics import bootstrap_interval, interquartile_mean
 from endless_hero.train.reports.tables import csv_table, markdown_table
 from endless_hero.train.studies.sweeps import report_plots
@@ -41,6 +40,7 @@ def test_users_text_stays_text_and_numbers_stay_numbers():
     assert table.splitlines()[::2] == ["| a_b |", r"| \_x\_ \| \<i\>\[y\](z) \* |"]
 
 
+@pytest.mark.draws
 def test_a_report_on_known_results(sweep_file):
     rest = f'[axes]\nepochs = [1, 2]\n[arms."{NASTY}"]\n[arms.slow]\ngamma = 0.9'
     plan = read_sweep(sweep_file("seeds = [0, 1, 2]\nthreshold = 0.5", rest))
@@ -115,11 +115,6 @@ def test_a_folder_of_runs_is_grouped_by_what_differs(tmp_path, capsys):
     assert "neither a sweep nor a run" in capsys.readouterr().err
 
 
-@pytest.fixture
-def no_pictures(monkeypatch):
-    monkeypatch.setattr(Chart, "render", lambda *_: b"")
-
-
 def every_form(folder="out/report"):
     names = "report.md", "report.html", "table.tex", "table.csv"
     return [Path(folder, own).read_text(encoding="utf-8").replace("\\_", "_") for own in names]
@@ -133,7 +128,7 @@ def stored_sweep(sweep_file, top, rest, result):
     return [RunFolder(folder.trial_path(trial)) for trial in plan.trials]
 
 
-def test_every_form_names_the_task_that_each_arm_was_scored_on(sweep_file, no_pictures):
+def test_every_form_names_the_task_that_each_arm_was_scored_on(sweep_file):
     rest = """[arms.direct]
     curriculum = "none"
     [arms.paced]
@@ -147,7 +142,7 @@ def test_every_form_names_the_task_that_each_arm_was_scored_on(sweep_file, no_pi
     assert all(task in text for task in tasks for text in every_form())
 
 
-def test_failed_seeds_are_in_every_form_and_count_against_the_threshold(sweep_file, no_pictures):
+def test_failed_seeds_are_in_every_form_and_count_against_the_threshold(sweep_file):
     curve = [{"step": 9, "accuracy": 1}]
     survivor = {"figures": {"accuracy": 1}, "curve": curve, "privileged": False}
     top = "seeds = [0, 1, 2, 3]\nthreshold = 0.5"
@@ -159,7 +154,7 @@ def test_failed_seeds_are_in_every_form_and_count_against_the_threshold(sweep_fi
     assert all("3 of 4 failed" in text for text in every_form())
 
 
-def test_a_leaking_core_is_refused_unless_the_user_insists(sweep_file, no_pictures, capsys):
+def test_a_leaking_core_is_refused_unless_the_user_insists(sweep_file, capsys):
     path = sweep_file(rest='[axes]\nmodel = ["mlp", "toys:Unforgetting"]')
     command = ["sweep", str(path), "--dir", "out", "--workers", "0"]
     assert main(command) == 2 and not Path("out").exists()
@@ -173,7 +168,7 @@ def test_a_leaking_core_is_refused_unless_the_user_insists(sweep_file, no_pictur
     assert all("fails check_core" in text for text in every_form("sweeps/my/report"))
 
 
-def test_the_oracle_is_marked_as_privileged(sweep_file, no_pictures):
+def test_the_oracle_is_marked_as_privileged(sweep_file):
     base = "[eval]\nepisodes = 1\noptions.song_rows = 2"
     path = sweep_file(base=base, rest='[axes]\nplayer = ["reader", "oracle"]')
     assert main(["sweep", str(path), "--dir", "out", "--workers", "0"]) == 0
@@ -181,7 +176,7 @@ def test_the_oracle_is_marked_as_privileged(sweep_file, no_pictures):
     assert all("privileged" in text for text in every_form())
 
 
-def test_any_logged_metric_is_reported_with_its_forgetting(sweep_file, no_pictures, capsys):
+def test_any_logged_metric_is_reported_with_its_forgetting(sweep_file, capsys):
     final = {"figures": {"accuracy": 1}, "curve": [], "privileged": False}
     runs = stored_sweep(sweep_file, "", "[axes]\nepochs = [1, 2]", lambda _: final)
     for run, scores in zip(runs, ([0.2, 0.9, 0.4], [0.1, 0.5, 0.8]), strict=True):
