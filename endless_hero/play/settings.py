@@ -62,8 +62,7 @@ class Settings:
         return next(filter(None, map(controls.get, names)), None)
 
     def save(self, path: Path) -> None:
-        document = SETTINGS_FORMAT.stamp(dataclasses.asdict(self))
-        write_whole(path, json.dumps(document, indent=2).encode() + b"\n")
+        write_whole(path, SETTINGS_FORMAT.dumps(dataclasses.asdict(self)))
 
 
 def load_settings(path: Path) -> Settings:

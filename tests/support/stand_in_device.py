@@ -5,7 +5,6 @@ cannot be mixed with the CPU's or read by NumPy. Importing this changes torch fo
 import torch
 from torch.nn.functional import linear
 from torch.utils import backend_registration
-from torch.utils._pytree import tree_leaves, tree_map
 
 
 class Backend(backend_registration._DummyBackendModule):
@@ -56,27 +55,34 @@ class OnDevice(torch.Tensor):
         return self.held.__reduce_ex__(protocol)
 
 
+def mapped(change, value):
+    """Over the tensors in an operator's arguments or results. torch's tree_map is far slower."""
+    if isinstance(value, torch.Tensor):
+        return change(value)
+    if isinstance(value, list | tuple):
+        return type(value)([mapped(change, own) for own in value])
+    if isinstance(value, dict):
+        return {key: mapped(change, own) for key, own in value.items()}
+    return value
+
+
 def held(value):
     return value.held if isinstance(value, OnDevice) else value
 
 
 def run(operator, args, kwargs):
-    name = operator.__name__.partition(".")[0]
-    tensors = [leaf for leaf in tree_leaves((args, kwargs)) if isinstance(leaf, torch.Tensor)]
+    name, tensors = operator.__name__.partition(".")[0], []
+    args_held, kwargs_held = mapped(lambda own: tensors.append(own) or held(own), (args, kwargs))
     checked = [args[0], *args[2:3]] if name in TAKES_CPU_INDICES else tensors
     if name not in COPIES and any(not isinstance(own, OnDevice) and own.dim() for own in checked):
         raise RuntimeError(f"{operator} was given tensors on two devices")
-    leaves = torch.device(kwargs.get("device") or DEVICE).type == "cpu"
-    if kwargs.get("device"):
-        kwargs = kwargs | {"device": torch.device("cpu")}
+    if device := kwargs.get("device"):
+        kwargs_held["device"] = torch.device("cpu")
+    result = operator(*args_held, **kwargs_held)
+    if device and torch.device(device).type == "cpu":
+        return result
     given = {id(held(tensor)): tensor for tensor in tensors} if operator._schema.is_mutable else {}
-
-    def wrapped(value):
-        if leaves or not isinstance(value, torch.Tensor):
-            return value
-        return given[id(value)] if id(value) in given else OnDevice(value)
-
-    return tree_map(wrapped, operator(*tree_map(held, args), **tree_map(held, kwargs)))
+    return mapped(lambda own: given[id(own)] if id(own) in given else OnDevice(own), result)
 
 
 def copy_from(source, target, non_blocking=False):
