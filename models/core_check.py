@@ -28,6 +28,8 @@ def check_core(core_class: Callable[..., Any], /, width: int = 64, **args: Any) 
 
     It builds its own core, on the CPU, and leaves all random streams as they were.
     """
+    if not callable(core_class):
+        raise UserError(f"give a core's class, such as CORES['gru'], not {core_class!r}")
     check("width", width, Whole(1, 2**16))
     with _own_random_streams(), torch.inference_mode(False), torch.no_grad():
         try:

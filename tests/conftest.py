@@ -25,7 +25,7 @@ def undrawn_charts(request, monkeypatch):
     A report's charts are still put together, and are saved as empty files.
     """
     if "draws" not in request.keywords:
-        monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+        monkeypatch.setattr("endless_hero.train.reports.charts.Chart.render", lambda *_: b"")
         monkeypatch.setattr("endless_hero.train.runs.dashboard.learning_curve", lambda *_: b"")
 
 

@@ -25,7 +25,7 @@ from endless_hero.train.reports.tables import markdown_table
 from endless_hero.train.settings import SETTINGS
 from endless_hero.train.studies.suite import core_report, teacher_report
 from endless_hero.train.studies.suite.comparing import compare
-from endless_hero.train.studies.suite.tables import describe
+from endless_hero.train.studies.suite.tables import chosen
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 BLOCK = re.compile(r"<!-- table: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
@@ -102,10 +102,6 @@ def suite_table(
     shipped = (own for own in reference(suite.name) if own.entry.settings["algo"] == algo)
     rows = compare([own for own in shipped if own.entry.rewards == rewards])
     return markdown_table(*make(suite, rows)) if rows else ""
-
-
-def chosen(row: Mapping[str, Any]) -> str:
-    return next((describe(own["settings"]) for own in row["tuning"] if own["chosen"]), "-")
 
 
 def core_costs(suite: Suite, rows: Sequence[Any]) -> tuple[Any, Any]:

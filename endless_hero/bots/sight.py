@@ -1,5 +1,7 @@
 """Reading a game's public options out of its env, and its rows out of an observation."""
 
+import functools
+
 import numpy as np
 
 from endless_hero.checks import UserError
@@ -53,35 +55,39 @@ def read(observation: np.ndarray, options: PublicOptions) -> Sight:
 
 
 def _read_vector(vector: np.ndarray, options: PublicOptions) -> Sight:
-    """In plain Python, as numpy's calls would cost more than the few rows do."""
-    values, first_bar, rows = vector.tolist(), vectors.BAR_PLANES * vectors.SLOTS, []
-    for place in vector[first_bar : vectors.VERDICT].nonzero()[0].tolist():
+    """Rows are put together in plain Python, as numpy's calls would cost more than a few do."""
+    lanes, first_bar = options.lanes, vectors.BAR_PLANES * vectors.SLOTS
+    cells, bars = vector[: lanes * vectors.SLOTS].reshape(lanes, -1), vector[first_bar:]
+    notes = LANE_BITS[:lanes].dot(cells == vectors.NOTE).tolist()
+    seen = LANE_BITS[:lanes].dot(cells != vectors.DARK).tolist()
+    rows, steps = [], options.highway_steps / vectors.TOP_SLOT
+    for place in bars[: vectors.VERDICT - first_bar].nonzero()[0].tolist():
         bar, slot = divmod(place, vectors.SLOTS)
-        height, notes, seen = slot - 1 + values[first_bar + place], 0, 0
-        for lane, cell in enumerate(values[slot : first_bar : vectors.SLOTS][: options.lanes]):
-            notes |= (cell == vectors.NOTE) << lane
-            seen |= (cell != vectors.DARK) << lane
-        rows.append(Row(round(height * options.highway_steps / vectors.TOP_SLOT), bar, notes, seen))
-    hit, mistake = values[vectors.VERDICT : vectors.LIVE_LANES]
+        rows.append(Row(round((slot - 1 + bars.item(place)) * steps), bar, notes[slot], seen[slot]))
+    hit, mistake = vector[vectors.VERDICT : vectors.LIVE_LANES].tolist()
     return Sight(sorted(rows), HIT if hit else MISTAKE if mistake else NO_VERDICT)
 
 
+@functools.cache
+def _picture_key(size: int, channels: int, highway_steps: int) -> tuple[np.ndarray, ...]:
+    """The line of each step, the column of each lane, and the colours that mean something."""
+    layout, steps = palette.prepare(size, channels)[0][0], np.arange(highway_steps + 1)
+    lines = row_top(int(layout["track"]), highway_steps, steps) + layout["row_height"] // 2
+    columns = layout["note_left"] + layout["lane_width"] * np.arange(LANES)
+    tables = palette.LIT_BARS, palette.DARK_BARS, palette.NOTES, palette.VERDICTS
+    shown = slice(3) if channels == 3 else slice(3, None)
+    return lines, columns, *(np.array(table, np.uint8)[:, shown] for table in tables)
+
+
 def _read_picture(frame: np.ndarray, options: PublicOptions) -> Sight:
-    layout = palette.prepare(*frame.shape[1:])[0][0]
-
-    def colours(table: tuple[tuple[int, ...], ...]) -> np.ndarray:
-        return np.array(table)[:, :3] if frame.shape[2] == 3 else np.array(table)[:, 3:]
-
-    steps = np.arange(options.highway_steps + 1)
-    lines = frame[
-        row_top(int(layout["track"]), options.highway_steps, steps) + layout["row_height"] // 2
-    ]
+    key = _picture_key(*frame.shape[1:], options.highway_steps)
+    lines, columns, lit_bars, dark_bars, note_colours, verdicts = key
     # A bar always shows its kind at the picture's edge, and a cell its state at its lane's middle.
-    distances, bars = (lines[:, None, 0] == colours(palette.LIT_BARS)).all(axis=-1).nonzero()
-    cells = lines[distances][:, layout["note_left"] + layout["lane_width"] * np.arange(LANES)]
-    notes = (cells == colours(palette.NOTES)).all(axis=-1)
-    dark = (cells == colours(palette.DARK_BARS)[bars, None]).all(axis=-1)
-    verdict = (frame[-1, 0] == colours(palette.VERDICTS)).all(axis=-1).argmax()
+    distances, bars = (frame[lines, :1] == lit_bars).all(axis=-1).nonzero()
+    cells = frame[lines[distances, None], columns]
+    notes = (cells == note_colours).all(axis=-1)
+    dark = (cells == dark_bars[bars, None]).all(axis=-1)
+    verdict = (frame[-1, 0] == verdicts).all(axis=-1).argmax()
     seen = ~dark @ LANE_BITS & (1 << options.lanes) - 1
-    columns = (part.tolist() for part in (distances, bars, notes @ LANE_BITS, seen))
-    return Sight(list(map(Row, *columns)), int(verdict))
+    parts = (part.tolist() for part in (distances, bars, notes @ LANE_BITS, seen))
+    return Sight(list(map(Row, *parts)), int(verdict))

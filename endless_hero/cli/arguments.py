@@ -69,6 +69,7 @@ class Parser(argparse.ArgumentParser):
 
         for action in self._actions:
             action.help = action.help and with_names(action.help)
+            self.epilog = _options_help() if action.dest == "options" else self.epilog
         return super().format_help()
 
     def error(self, message: str) -> NoReturn:
@@ -137,8 +138,6 @@ def add_table(parser: argparse.ArgumentParser, name: str, doc: str) -> None:
     """The table `model_args` is filled by the flag --model-arg."""
     flag = "--" + name.removesuffix("s").replace("_", "-")
     parser.add_argument(flag, dest=name, action=_AddPairs, nargs="+", metavar="KEY=VALUE", help=doc)
-    if name == "options":
-        parser.epilog = _options_help()
 
 
 def add_workers(parser: Parser, default_dir: str | None = None) -> None:

@@ -1,5 +1,6 @@
 """Results as text on standard output."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -36,4 +37,5 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         column.overflow = "fold"  # a narrow terminal must not cut a name or a number short
     for row in rows:
         table.add_row(*map(printable, row))
-    Console(markup=False, emoji=False, highlight=False).print(table)
+    width = None if sys.stdout.isatty() else 10_000  # a file or a pipe has room for whole names
+    Console(width=width, markup=False, emoji=False, highlight=False).print(table)

@@ -12,11 +12,13 @@ __all__ = ["add_arguments", "exit_code", "run", "show"]
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.flag("--model NAME", "The core: {cores}, or module:Class. Default: gru.")
+    parser.flag(
+        "--model NAME", "The core: {cores}, or module:Class. Default: gru, but mlp for DQN."
+    )
     add_table(parser, "model_args", "Arguments for the core, the same on every skill.")
     parser.flag("--algo NAME", "The learner: {learners}, or module:Class. Default: ppo.")
     add_table(parser, "algo_args", "Arguments for the learner.")
-    parser.flag("--skills NAME...", "Default: all of {skills}.")
+    parser.flag("--skills NAME...", "Default: all of {skills}. Tuning keeps its four.")
     parser.flag("--rewards WHEN", "now, the default, or late: paid at the episode's end.")
     parser.flag("--obs-type T", f"Default: vector. Takes {OBS_TYPES}.")
     parser.flag(

@@ -131,6 +131,7 @@ def info_of_game(info: dict[str, Any], index: int) -> dict[str, Any]:
     def pick(values: Any) -> Any:
         if isinstance(values, dict):
             return info_of_game(values, index)
-        return values[index].item() if isinstance(values[index], np.generic) else values[index]
+        return value.item() if isinstance(value := values[index], np.generic) else value
 
-    return {key: pick(info[key]) for key in info if f"_{key}" in info and info[f"_{key}"][index]}
+    masks = ((key, info.get(f"_{key}")) for key in info)
+    return {key: pick(info[key]) for key, mask in masks if mask is not None and mask[index]}

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +22,7 @@ MARK = "suite.json"
 FOLDER_FORMAT, RUN_FORMAT, REFERENCE_FORMAT = Format(), Format(), Format()
 NO_BUDGET = "unbudgeted"  # the tier of a policy that was only scored
 
+_UNTRIED = {"settings": {}, "score": None, "failed": 0, "chosen": False}
 _NO_TWIN = {"twin": 0.0}  # what one that failed counts as
 
 
@@ -91,7 +93,7 @@ class Entrant:
     fault: str | None = None
     """Why it fails `check_core` or `check_scheduler`."""
     tuning: list[dict[str, Any]] = field(default_factory=list)
-    """The candidates that were tried, each with its `settings` and its `score`."""
+    """Its candidates' `settings`, each with a `score` unless it ran alone."""
 
     def add(self, task: str, seed: int, figures: Figures) -> None:
         """A run that it already has, from a copy of a folder, counts once."""
@@ -112,11 +114,7 @@ class Entrant:
         self.add(run[suite.noun], run["seed"], figures)
         self.date = max(self.date, run.get("date", ""))
         self.fault = self.fault or run.get(suite.fault_key)
-        for tried in run.get("tuning", ()):
-            check("a candidate", tried["settings"], Table())
-            check("a candidate's score", tried["score"], Number(0, 1))
-            if all(own["settings"] != tried["settings"] for own in self.tuning):
-                self.tuning.append({"failed": 0, "chosen": False} | tried)
+        self.tuning = merge_candidates([*self.tuning, *run.get("tuning", ())])
 
     def _every_run(self) -> Iterator[tuple[str, int, Figures]]:
         for suffix, kind in ("", self.climbs), ("'s twin", self.twins):
@@ -164,6 +162,16 @@ class Entrant:
         marks = {name: getattr(self, name) for name in ("tuning", "privileged", "failures")}
         figures = {"score": self.score, f"{suite.noun}s": tasks, suite.fault_key: self.fault}
         return {"suite": suite.name, **self.entry.stored(), **figures, **marks}
+
+
+def merge_candidates(tried: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Each once, with the latest that is known of it."""
+    merged: dict[str, dict[str, Any]] = defaultdict(lambda: dict(_UNTRIED))
+    for own in tried:
+        check("a candidate's score", own.get("score") or 0, Number(0, 1))
+        known = {key: value for key, value in own.items() if value is not None}
+        merged[_digest(check("a candidate", own["settings"], Table()))] |= known
+    return list(merged.values())
 
 
 def same_figures(one: Figures, other: Figures) -> bool:

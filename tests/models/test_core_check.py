@@ -181,6 +181,11 @@ def test_a_state_that_grows_and_a_class_that_is_no_core_are_named():
         check_core(nn.LayerNorm)
 
 
+def test_a_name_is_not_taken_for_a_class():
+    with pytest.raises(ValueError, match=r"give a core's class, such as CORES"):
+        check_core("mamba")
+
+
 def test_the_callers_random_streams_and_threads_are_left_alone():
     def noisy(width):
         return RunningSum(width, decay=random.random() * np.random.rand() * torch.rand(()).item())

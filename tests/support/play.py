@@ -17,6 +17,7 @@ STANDARD_IDS = [name for name in IDS if not endless_hero.ENV_IDS[name]["endless"
 ENDLESS_IDS = [name for name in IDS if name not in STANDARD_IDS]
 MEMORY_IDS = [name for name in IDS if REGISTERED[endless_hero.ENV_IDS[name]["mode"]].floor]
 OBS_TYPES = ["rgb", "grayscale", "vector"]
+LANE_BITS = np.float32([1, 2, 4, 8, 16])
 
 
 def make(env_id="Hero-v0", **kwargs):
@@ -24,7 +25,7 @@ def make(env_id="Hero-v0", **kwargs):
 
 
 def due_lanes(info):
-    return int(info["ground_truth"] @ (1 << np.arange(5)))
+    return int(info["ground_truth"].dot(LANE_BITS))
 
 
 def sloppy(info, rng, slips=0.1):
@@ -120,4 +121,17 @@ def random_options(seed):
 
 def assert_same(left, right):
     """Equal in value all the way down through tuples, dicts and arrays."""
-    np.testing.assert_equal(left, right)
+    if not is_plainly_same(left, right):  # numpy's check is ten times slower, and says why
+        np.testing.assert_equal(left, right)
+
+
+def is_plainly_same(left, right):
+    if type(left) is not type(right):
+        return False
+    if isinstance(left, dict):
+        return left.keys() == right.keys() and all(is_plainly_same(left[k], right[k]) for k in left)
+    if isinstance(left, list | tuple):
+        return len(left) == len(right) and all(map(is_plainly_same, left, right))
+    if isinstance(left, np.ndarray):
+        return left.dtype != object and left.shape == right.shape and (left == right).all()
+    return isinstance(left, int | float | str | np.generic) and left == right

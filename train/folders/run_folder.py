@@ -44,6 +44,12 @@ def new_run_path(config: TrainConfig) -> Path:
     return path
 
 
+@functools.cache
+def _versions() -> dict[str, str]:
+    ours = {"endless-hero": endless_hero.__version__, "python": platform.python_version()}
+    return ours | {name: metadata.version(name) for name in _LIBRARIES}
+
+
 class Trained(NamedTuple):
     weights: dict[str, Any]
     steps: int
@@ -58,9 +64,7 @@ class RunFolder(Folder):
 
     def write_record(self, run_id: str, **entries: Any) -> None:
         """Write run.json. A resumed run keeps the versions that it began with."""
-        versions = {"endless-hero": endless_hero.__version__, "python": platform.python_version()}
-        versions |= {name: metadata.version(name) for name in _LIBRARIES}
-        new = {"versions": versions, "moves": [], "code": {}, "defaults": DEFAULTS}
+        new = {"versions": _versions(), "moves": [], "code": {}, "defaults": DEFAULTS}
         record = self.record() if self.record_path.exists() else new
         self.write_json(self.record_path.name, RUN_FORMAT, {"id": run_id, **record, **entries})
 

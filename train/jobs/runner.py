@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 from typing import Self
 
 from endless_hero.checks import UserError, Whole, check
+from endless_hero.train.errors import TrainingInterrupted
 from endless_hero.train.folders.own_code import digests, holding, pack, staleness
 from endless_hero.train.jobs.inputs import Input, inputs_of
 from endless_hero.train.jobs.local_workers import run_locally
@@ -62,9 +63,15 @@ class Runner(ExitStack):
             outcomes = ((trial, run_trial(trial, folder.trial_path(trial))) for trial in to_run)
         else:
             outcomes = run_locally(to_run, folder.trial_path, self._workers or _workers_for(to_run))
-        with closing(with_progress(outcomes, to_run, done)) as shown:
-            for trial, result in shown:
-                folder.write_result(trial, result)
+        try:
+            with closing(with_progress(outcomes, to_run, done)) as shown:
+                for trial, result in shown:
+                    folder.write_result(trial, result)
+        except KeyboardInterrupt as stop:  # a run's own advice would resume that run alone
+            advice = "stopped; to go on, run the same study in the same folder"
+            raise TrainingInterrupted(advice, getattr(stop, "signal_number", 2)) from None
+        if any("traceback" in folder.result(trial.id) for trial in to_run):
+            print(f"the tracebacks are in {folder.path / 'results'}", file=sys.stderr)
 
 
 def _in_group(trial: Trial, group: str | None) -> Trial:

@@ -9,6 +9,7 @@ from PIL import Image
 from endless_hero.bots import BOTS
 from endless_hero.cli import main
 from endless_hero.cli.arguments import parse_value
+from endless_hero.cli.output import print_table
 from endless_hero.curricula import SCHEDULERS
 from endless_hero.models import CORES
 from endless_hero.train.algorithms import LEARNERS
@@ -151,3 +152,8 @@ def test_a_command_that_trains_nothing_loads_no_torch():
     program = "import sys; from endless_hero.cli import make_parser; make_parser().format_help()"
     check = "; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program + check]).returncode == 0
+
+
+def test_a_table_that_goes_to_a_file_breaks_no_name(capsys):
+    print_table(["core", *"abcdefg"], [["transformer algo=pqn", *["0.12 (0.10 to 0.15)"] * 7]])
+    assert "transformer algo=pqn" in capsys.readouterr().out

@@ -38,7 +38,7 @@ def results(folder):
 
 
 def test_a_cluster_gives_the_local_numbers_also_when_a_worker_is_killed(
-    address, sweep_file, saboteurs, monkeypatch
+    address, sweep_file, saboteurs, monkeypatch, capsys
 ):
     assert address.startswith("127.0.0.1:")
     path = sweep_file(
@@ -78,10 +78,7 @@ def test_a_cluster_gives_the_local_numbers_also_when_a_worker_is_killed(
     )
     assert climbed["skills"]["bind"]["reach"] == [0] and not climbed["failures"]
 
-
-def test_a_cluster_gets_wandbs_variables_and_says_what_it_waits_for(
-    address, sweep_file, monkeypatch, capsys
-):
+    # It gets wandb's variables, and says what it waits for. Another cluster would be slow to start.
     monkeypatch.setenv("WANDB_ENTITY", "team")
     sweep(sweep_file(base='[eval]\nplayer = "silent"\nepisodes = 1', wandb="offline"), ray=address)
     assert [run.header.entity for run in wandb_runs(Path("sweeps"))] == ["team"]

@@ -78,20 +78,22 @@ def _label(entrant: Entrant, everyone: Sequence[Entrant]) -> str:
     entry = entrant.entry
     namesakes = [own for own in everyone if own.entry.name == entry.name]
     kin = [own for own in namesakes if not own.is_reference and not entrant.is_reference]
+    alike = [own.entry.settings for own in kin if _group(own.entry)[1:] == _group(entry)[1:]]
     is_large = (_cost(entrant)["parameters"] or 0) > protocol.MOST_PARAMETERS
     notes = {
-        "yours": kin and len(kin) < len(namesakes),
+        "your run": kin and len(kin) < len(namesakes),
         "ours": entry.settings.get("model") in OUR_CORES,
         entry.tier: any(own.entry.steps != entry.steps for own in everyone)
         or any(own.entry.tier != entry.tier for own in kin),
         entry.obs_type: any(own.entry.obs_type != entry.obs_type for own in everyone),
         f"paid {entry.rewards}": any(own.entry.rewards != entry.rewards for own in everyone),
         **{
-            f"{key}={value}": any((key, value) not in own.entry.settings.items() for own in kin)
+            f"{key}={value}": any((key, value) not in own.items() for own in alike)
             for key, value in entry.settings.items()
         },
         f"code {entrant.code} {entrant.date}".strip(): any(own.code != entrant.code for own in kin),
         f"over {protocol.MOST_PARAMETERS:,} parameters": is_large and entry.suite is MEMORY,
+        f"{len(entrant.tuning)} candidates": len(entrant.tuning) > entry.suite.most_candidates,
         "privileged": entrant.privileged,
         f"fails {entry.suite.checker}": entrant.fault,
         f"{len(entrant.failures)} of its runs failed": entrant.failures,

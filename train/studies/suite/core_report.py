@@ -33,7 +33,8 @@ def sections(suite: Suite, rows: Sequence[Row]) -> list[Section]:
             "The score's interval is Student's at 95%. A median's holds the true one with a chance "
             "of 93% or more, given five seeds; fewer show their range. An entrant is clearly "
             "behind if its interval lies below the leaders'. A seed has collapsed if its final "
-            "agent never strikes one of the lanes, and is still counted.",
+            "agent never strikes one of the lanes at the last size that it trained on, which is "
+            "usually above its reach. It is still counted.",
             _standings_table(rows),
             {"seeds": core_figures.seeds(rows)},
         ),

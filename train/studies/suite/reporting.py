@@ -44,8 +44,10 @@ def _warnings(suite: Suite, rows: Sequence[Row]) -> Iterator[str]:
         seeds = {tuple(cell["seeds"]) for cell in cells.values()}
         if fault := row[suite.fault_key]:
             yield f"{label}: {fault}. Its results may be false."
-        if suite.tuned_on and not (row["reference"] or row["tuning"]):
-            yield f"Unlike the reference, {label} was not tuned by the suite."
+        is_tuned = row["reference"] or any(own["score"] is not None for own in row["tuning"])
+        if suite.tuned_on and not is_tuned:
+            how = f": it ran with {tables.chosen(row)}" if row["tuning"] else ""
+            yield f"Unlike the reference, {label} was not tuned by the suite{how}."
         if row["failures"]:
             yield f"{label}: a failed run counts as 0, and a \N{DAGGER} marks its {suite.noun}."
         if missing := [name for name in suite.tasks if name not in cells]:
@@ -73,7 +75,7 @@ def _shared_sections(suite: Suite, rows: Sequence[Row]) -> list[Section]:
         Section(
             "Who beats whom",
             "The chance that a seed of the row does better than a seed of the column, on a "
-            f"{suite.noun} drawn at random. A tie counts half.",
+            f"{suite.noun} drawn at random from those that both have. A tie counts half.",
             tables.chances_table(rows),
         ),
     ]
@@ -88,12 +90,13 @@ def _data(
         for name, cell in row[f"{suite.noun}s"].items():
             low, high = cell["interval"] or (None, None)
             known = row | cell | {"low": low, "high": high, suite.noun: name}
+            known["candidate"] = tables.chosen(row)
             keys = "reference", "tier", "obs_type", "score", suite.noun, "seeds", *cell_keys
             cells.append(
                 {"entrant": row["label"]}
                 | {
                     key: _count(known[key])
-                    for key in (*keys, "privileged", suite.fault_key, "failed")
+                    for key in (*keys, "candidate", "privileged", suite.fault_key, "failed")
                 }
             )
             runs += [

@@ -16,6 +16,7 @@ from endless_hero.suite.results import Entrant, Entry
 from endless_hero.suite.skills import REWARDS
 from endless_hero.suite.suites import CURRICULA, MEMORY, MEMORY_V1
 from endless_hero.train.config import check_settings
+from endless_hero.train.errors import TrainingFailed
 from endless_hero.train.folders.trust import note_named
 from endless_hero.train.jobs.climbs import TEACHERS, make_teacher
 from endless_hero.train.jobs.runner import Runner
@@ -98,9 +99,9 @@ def run_suite(
     folder = TrialFolder(directory or Path("suites", label))
     if candidates is None and (begun := _begun_as_v1(entry, folder, trials_of)):
         entry, candidates = begun, [{}]
-    elif candidates is None:
-        candidates = tuning.default_candidates(entry, asked)
-    candidates = tuning.check_candidates(entry, candidates)
+    else:
+        given = tuning.default_candidates(entry, asked) if candidates is None else candidates
+        candidates = tuning.check_candidates(entry, given, asked)
     entries = [tuning.with_candidate(entry, own) for own in candidates]
     faults = [_fault(trials_of(own)[0], own, ray is not None, allow_faulty_core) for own in entries]
 
@@ -110,13 +111,13 @@ def run_suite(
             run = functools.partial(runner.run, group=f"{entry.suite.name}-{label}")
             tried = _tune(entries, candidates, run, TrialFolder(folder.path / "tuning"), where)
             chosen = next((number for number, own in enumerate(tried) if own["chosen"]), 0)
+            trials = trials_of(entries[chosen])
+            earlier = (own for trial in trials for own in folder.result(trial.id).get("tuning", ()))
+            tried = results.merge_candidates([*earlier, *tried])
             notes = {"tuning": tried, entry.suite.fault_key: faults[chosen]}
-            trials = [
-                dataclasses.replace(own, label=own.label | notes)
-                for own in trials_of(entries[chosen])
-            ]
+            trials = [dataclasses.replace(own, label=own.label | notes) for own in trials]
             run(trials, folder)
-            for trial in trials:  # it may have run before a fault was found or a candidate retried
+            for trial in trials:  # it may have run before a fault was found or a candidate tried
                 if any(notes.values()) and not notes.items() <= folder.result(trial.id).items():
                     folder.write_result(trial, folder.result(trial.id) | notes)
     # These are the runs that were asked for. The report has all that the folder holds.
@@ -166,9 +167,9 @@ def _tune(
     folder: TrialFolder,
     where: Mapping[str, Any],
 ) -> list[dict[str, Any]]:
-    """How each candidate did. One alone is not tried."""
+    """How each candidate did. One alone is not tried, and so has no score."""
     if len(entries) == 1:
-        return []
+        return [{"settings": own, "chosen": True} for own in candidates if own]
     tasks, batches = entries[0].suite.choose(entries[0].suite.tuned_on), []
     for number, entry in enumerate(entries, 1):
         trials = [make_trial(entry, own, protocol.TUNING_SEED, False, where, True) for own in tasks]
@@ -176,6 +177,10 @@ def _tune(
         batches.append([dataclasses.replace(own, point=point | own.point) for own in trials])
     run([trial for batch in batches for trial in batch], folder)
     tried = [_gathered(*own, folder) for own in zip(entries, batches, strict=True)]
+    if all(len(own.failures) == len(tasks) for own in tried):
+        raise TrainingFailed(
+            f"every run of every candidate failed: {tried[0].failures[0]['error']}"
+        )
     return tuning.compare_candidates(candidates, tried)
 
 

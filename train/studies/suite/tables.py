@@ -41,24 +41,31 @@ def chances_table(rows: Sequence[Row]) -> Table:
     return Table(["", *labels], body)
 
 
-def describe(settings: Mapping[str, Any]) -> str:
+def describe(settings: Mapping[str, Any], table: str = "") -> str:
+    """As `--candidate` takes them."""
     words = (
-        describe(own) if isinstance(own, dict) else f"{key}={own}" for key, own in settings.items()
+        describe(own, f"{table}{key}.") if isinstance(own, dict) else f"{table}{key}={own}"
+        for key, own in settings.items()
     )
     return " ".join(words) or "defaults"
 
 
+def chosen(row: Row) -> str:
+    return describe(next((own["settings"] for own in row["tuning"] if own["chosen"]), {}))
+
+
 def tuning_table(suite: Suite, rows: Sequence[Row]) -> Table:
     def tried(own: Row) -> str:
+        score = "not tuned" if own["score"] is None else f"{own['score']:.3f}"
         failed = f", {own['failed']} failed" if own["failed"] else ""
-        text = f"{describe(own['settings'])} ({own['score']:.3f}{failed})"
+        text = f"{describe(own['settings'])} ({score}{failed})"
         return Bold(text) if own["chosen"] else text
 
     def line(row: Row) -> list[str]:
-        cells = [*(list(map(tried, row["tuning"])) or ["not tuned"]), *[MISSING] * len(numbers)]
+        cells = list(map(tried, row["tuning"])) or ["not tuned"]
         score = estimate(row["held_out"], row["held_out_interval"])
-        return [name(row), score, *cells[: len(numbers)]]
+        return [name(row), score, *cells, *[MISSING] * (count - len(cells))]
 
-    numbers = range(1, suite.most_candidates + 1)
-    header = ["", "held-out score", *(f"candidate {number}" for number in numbers)]
+    count = max(suite.most_candidates, *(len(row["tuning"]) for row in rows))
+    header = ["", "held-out score", *(f"candidate {number + 1}" for number in range(count))]
     return Table(header, list(map(line, rows)))

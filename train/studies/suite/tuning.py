@@ -4,6 +4,7 @@ The suites' names pin the default candidates.
 """
 
 import dataclasses
+import itertools
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
@@ -13,6 +14,7 @@ from endless_hero.suite.results import Entrant, Entry
 from endless_hero.suite.suites import CURRICULA
 from endless_hero.train.config import check_settings
 from endless_hero.train.studies.suite.recipe import LEARNER, Settings
+from endless_hero.train.studies.sweeps.axes import as_settings
 
 RATE_FACTORS = 1, 0.5, 2, 0.25  # the last gives way to a longer memory, in a core that has one
 LONGER = {"window": 2, "cells": 2, "horizon": 4}
@@ -47,17 +49,23 @@ def default_candidates(entry: Entry, asked: Mapping[str, Any]) -> list[Settings]
     return candidates
 
 
-def check_candidates(entry: Entry, candidates: Any) -> list[Settings]:
-    """Without repeats."""
+def check_candidates(entry: Entry, candidates: Any, asked: Mapping[str, Any]) -> list[Settings]:
+    """Without repeats. None may change an argument that the entrant is named for."""
     most = entry.suite.most_candidates
     if not isinstance(candidates, list | tuple) or not 0 < len(candidates) <= most:
         raise UserError(f"{entry.suite.name} gives each entrant a list of 1 to {most} candidates")
     checked = [check("a candidate", plain(own), Table()) for own in candidates]
     if entry.suite is not CURRICULA:
+        checked = [as_settings({str(name): own[name] for name in own}) for own in checked]
         free = [name for name in entry.settings if name in LEARNER and name not in _FIXED]
+        inner = [f"{part}.{name}" for part in _PART_ARGUMENTS for name in entry.settings[part]]
         for name in (name for own in checked for name in own):
-            check_name("setting of a candidate", name, [*free, *_PART_ARGUMENTS])
+            check_name("setting of a candidate", name, [*free, *_PART_ARGUMENTS, *inner])
         checked = list(map(check_settings, checked))
+    for candidate, part in itertools.product(checked, asked.keys() & _PART_ARGUMENTS):
+        for name, value in asked[part].items():
+            if with_candidate(entry, candidate).settings[part][name] != value:
+                raise UserError(f"{part} fixes {name} at {value}, so no candidate may change it")
     return [own for number, own in enumerate(checked) if own not in checked[:number]]
 
 

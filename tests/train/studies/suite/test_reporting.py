@@ -96,6 +96,8 @@ def test_namesakes_are_told_apart_by_what_differs_even_in_a_figure():
         "Core (code aa May)",
         "Core (code bb)",
     ]
+    late = Entry("Core", "quick", "vector", {"rate": 1, "rewards": "late", "gamma": 0.99})
+    assert labels(Entrant(entry), Entrant(late)) == ["Core (paid late)", "Core (paid now)"]
     long = (Entrant(Entry(f"{'a' * 90}{n}{'b' * 90}", "quick", "vector")) for n in (1, 2))
     assert len(set(labels(*long))) == 2
 
@@ -168,7 +170,7 @@ def test_an_entrant_stands_beside_the_reference_of_its_budget(suite, tier, besid
     own, *others = comparing.with_reference([entrant("gru", tier, suite, queue=[1])])
     assert {other.entry.tier for other in others} == {beside} and len(others) >= 9
     labels = [row["label"] for row in comparing.compare([own, *others])]
-    assert len(set(labels)) == len(labels) and labels[-1].startswith("gru (yours")
+    assert len(set(labels)) == len(labels) and labels[-1].startswith("gru (your run")
 
 
 @pytest.fixture(scope="module")

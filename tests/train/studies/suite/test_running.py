@@ -16,6 +16,7 @@ from endless_hero.suite.results import read_entrants
 from endless_hero.suite.suites import MEMORY
 from endless_hero.train import Ppo, report_suites, run_suite
 from endless_hero.train.config import make_config
+from endless_hero.train.errors import TrainingFailed
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.hardware.ranks import Ranks
 from endless_hero.train.jobs.climbs import ClimbResult
@@ -81,7 +82,7 @@ def test_a_core_learns_its_way_up_the_first_rung(monkeypatch, tiny):
 def test_a_stopped_climb_resumes_exactly(tiny, monkeypatch, curriculum):
     asked = {"skills": ["recall"], "curriculum": curriculum, **HERE}
     run_suite(directory="whole", **asked)
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt, match="same study"):
         signal_at(256, patch=patch.setattr)
         run_suite(directory="stopped", **asked)
     run_suite(directory="stopped", **asked)
@@ -147,7 +148,9 @@ def test_a_failed_climb_is_reported_and_tried_again(tiny, monkeypatch, capsys):
     with monkeypatch.context() as patch:
         patch.setattr(Trainer, "iterate", lambda trainer: 1 / 0)
         assert main(command) == 1
-    assert "failed: ZeroDivisionError" in capsys.readouterr().out
+    printed = capsys.readouterr()
+    assert "failed: ZeroDivisionError" in printed.out
+    assert "the tracebacks are in suites/gru-quick/results" in printed.err
     assert main(command) == 0
 
 
@@ -176,6 +179,9 @@ def test_its_runs_share_a_group_in_wandb_and_log_their_reach(tiny):
         ("--candidate steps=9", "unknown setting of a candidate"),
         ("--candidate learning_rate=0.1 --candidate learning_rate=-1", "learning_rate must be"),
         ("--candidate model_args=3", "model_args must be a table"),
+        ("--candidate horizon=9", "model_args.horizon"),
+        ("--model-arg horizon=9 --candidate model_args.horizon=2", "fixes horizon at 9"),
+        ("--curriculum plr --curriculum-arg capacity=9 --candidate capacity=2", "fixes capacity"),
         ("--candidate clip=1 " * 5, "1 to 4 candidates"),
         ("--seeds 900001", "kept for tuning"),
         ("--challenges far", "need a curriculum"),
@@ -210,7 +216,7 @@ def test_every_core_has_all_its_arguments_pinned_and_a_like_size_in_every_candid
         entry = entry_of(model=name)
         assert entry.name == name and entry.settings["model_args"] == pinned
         candidates = tuning.default_candidates(entry, {})
-        assert len(tuning.check_candidates(entry, candidates)) == 4
+        assert len(tuning.check_candidates(entry, candidates, {})) == 4
         for settings in (tuning.with_candidate(entry, own).settings for own in candidates):
             core = CORES[name](settings["width"], **settings["model_args"])
             assert 1 / 2 <= count_reals(core.parameters()) / protocol.MOST_PARAMETERS <= 1
@@ -249,12 +255,30 @@ def test_the_best_candidate_on_the_tuning_seed_runs_on_the_others(tiny, monkeypa
     assert result["settings"]["model_args"] == {"horizon": 7}
     assert [(own["chosen"], own["failed"]) for own in result["tuning"]] == [(0, 0), (1, 0), (0, 1)]
     page = Path("suites/gru-quick/report/report.md").read_text(encoding="utf-8")
-    assert (
-        "| clip=0.3 (0.429) | **horizon=7 (0.498)** | learning_rate=2.0 (0.000, 1 failed) |" in page
+    tried = (
+        "clip=0.3 (0.429) | **model_args.horizon=7 (0.498)** | learning_rate=2.0 (0.000, 1 failed)"
     )
+    assert tried in page
     assert (
         main(command) == 0 and "2 trials in suites/gru-quick, 2 already" in capsys.readouterr().err
     )
+
+    # Other candidates add to those that were tried, even past the limit.
+    more = [{"model_args.horizon": 7}, {"clip": 0.4}, {"clip": 0.5}]
+    again = run_suite(candidates=more, skills=["bind"], **HERE)
+    assert [own["chosen"] for own in again["tuning"]] == [0, 1, 0, 0, 0]
+    page = Path("suites/gru-quick/report/report.md").read_text(encoding="utf-8")
+    assert "5 candidates)" in page and f"{tried} | clip=0.4 (0.429) | clip=0.5 (0.429)" in page
+
+    with pytest.raises(TrainingFailed, match=r"every run of every candidate failed: .*diverged"):
+        run_suite(candidates=[{"learning_rate": 2}, {"learning_rate": 3}], directory="bad", **HERE)
+    assert not Path("bad/trials").exists()
+
+
+def test_a_lone_candidate_is_named_in_every_form(tiny):
+    run_suite(candidates=[{"minibatches": 7}], skills=["bind"], directory="here", **HERE)
+    for name in "report.md", "report.html", "table.tex", "table.csv":
+        assert "minibatches=7" in Path("here/report", name).read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

@@ -115,7 +115,7 @@ def test_the_command_prints_each_seeds_share_and_its_runs_are_one_group(tiny, mo
 @pytest.mark.parametrize("name", TEACHERS)
 def test_every_teacher_has_equal_tuning_and_each_candidate_can_teach(name):
     entry = recipe.teacher_entry({"curriculum": name}, "quick", None)
-    candidates = tuning.check_candidates(entry, tuning.default_candidates(entry, {}))
+    candidates = tuning.check_candidates(entry, tuning.default_candidates(entry, {}), {})
     assert len(candidates) == (1 if name == "uniform" else CURRICULA.most_candidates)
     for candidate in candidates:
         own = tuning.with_candidate(entry, candidate)
