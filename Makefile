@@ -39,7 +39,7 @@ lint: .venv/.dev $(TYPED)
 	cd $(TYPED) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache endless_hero
 
 check-install: .venv/.dev
-	$(BIN)/python tools/check_install.py $(TRAIN_FLAGS)
+	$(BIN)/python tools/check_install.py $(if $(FULL),--full)
 
 check-oldest:
 	$(PYTHON) tools/check_oldest.py --numprocesses 2 --dist worksteal --quiet
