@@ -42,6 +42,12 @@ def measure(job: str, seed: int, folder: Path) -> dict[str, Any]:
     seconds = None if is_resumed else round(time.process_time() - began)
     figure = "progress" if RunFolder(folder).config().env.startswith("Endless") else "accuracy"
     table = summary["evaluation"]
+    keys = {task: f"eval/{task}/{figure}" for task in table}
+    curve = [
+        {"step": row["step"]} | {task: round(row[key], 4) for task, key in keys.items()}
+        for row in RunFolder(folder).metrics()
+        if job == "endless" and row.keys() >= set(keys.values())
+    ]
     return {
         "job": job,
         "seed": seed,
@@ -50,6 +56,7 @@ def measure(job: str, seed: int, folder: Path) -> dict[str, Any]:
         "figure": figure,
         "scores": {task: round(own["means"][figure], 4) for task, own in table.items()},
         "capped": {task: own["capped"] for task, own in table.items() if own["capped"]},
+        **({"curve": curve} if curve else {}),  # for the README's plot
     }
 
 
