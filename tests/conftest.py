@@ -16,6 +16,7 @@ os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
 # After a failed start of its sound, SDL keeps SIGTERM, and workers that later tests fork ignore it.
 os.environ["SDL_NO_SIGNAL_HANDLERS"] = "1"
+os.fsync = lambda file: None  # no test cuts the power, and each wait takes milliseconds
 
 
 @pytest.fixture(autouse=True)

@@ -51,21 +51,27 @@ def check_legible(shape: tuple[int, ...], options: PublicOptions) -> None:
 
 
 def read(observation: np.ndarray, options: PublicOptions) -> Sight:
-    return (_read_vector if observation.ndim == 1 else _read_picture)(observation, options)
+    if observation.ndim > 1:
+        return _read_picture(observation, options)
+    content = observation.astype(np.float32, copy=False).tobytes()
+    rows, verdict = _read_vector(content, options.lanes, options.highway_steps)
+    return Sight(list(rows), verdict)
 
 
-def _read_vector(vector: np.ndarray, options: PublicOptions) -> Sight:
-    """Rows are put together in plain Python, as numpy's calls would cost more than a few do."""
-    lanes, first_bar = options.lanes, vectors.BAR_PLANES * vectors.SLOTS
-    cells, bars = vector[: lanes * vectors.SLOTS].reshape(lanes, -1), vector[first_bar:]
-    notes = LANE_BITS[:lanes].dot(cells == vectors.NOTE).tolist()
-    seen = LANE_BITS[:lanes].dot(cells != vectors.DARK).tolist()
-    rows, steps = [], options.highway_steps / vectors.TOP_SLOT
-    for place in bars[: vectors.VERDICT - first_bar].nonzero()[0].tolist():
+@functools.lru_cache(maxsize=4_096)  # a short highway shows the same few screens again and again
+def _read_vector(content: bytes, lanes: int, highway_steps: int) -> tuple[list[Row], int]:
+    """In plain Python, as numpy's calls would cost more than the few rows do."""
+    vector = np.frombuffer(content, np.float32)
+    values, first_bar, rows = vector.tolist(), vectors.BAR_PLANES * vectors.SLOTS, []
+    for place in vector[first_bar : vectors.VERDICT].nonzero()[0].tolist():
         bar, slot = divmod(place, vectors.SLOTS)
-        rows.append(Row(round((slot - 1 + bars.item(place)) * steps), bar, notes[slot], seen[slot]))
-    hit, mistake = vector[vectors.VERDICT : vectors.LIVE_LANES].tolist()
-    return Sight(sorted(rows), HIT if hit else MISTAKE if mistake else NO_VERDICT)
+        height, notes, seen = slot - 1 + values[first_bar + place], 0, 0
+        for lane, cell in enumerate(values[slot : first_bar : vectors.SLOTS][:lanes]):
+            notes |= (cell == vectors.NOTE) << lane
+            seen |= (cell != vectors.DARK) << lane
+        rows.append(Row(round(height * highway_steps / vectors.TOP_SLOT), bar, notes, seen))
+    hit, mistake = values[vectors.VERDICT : vectors.LIVE_LANES]
+    return sorted(rows), HIT if hit else MISTAKE if mistake else NO_VERDICT
 
 
 @functools.cache

@@ -27,6 +27,9 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture
 def expected(request, tmp_path, monkeypatch):
-    """What a release made of its stored files. The working folder is a copy of them."""
-    monkeypatch.chdir(shutil.copytree(request.param, tmp_path / "stored"))
+    """What a release made of its stored files. The working folder has a copy of them."""
+    is_small = "name" in request.fixturenames  # one env or run, and copying would outlast it
+    for part in ("envs", "runs") if is_small else ("",):
+        shutil.copytree(request.param / part, tmp_path / "stored" / part)
+    monkeypatch.chdir(tmp_path / "stored")
     return EXPECTED[request.param]

@@ -7,7 +7,6 @@ import numpy as np
 
 import endless_hero
 from endless_hero.bots import BOTS
-from endless_hero.envs.info import info_of_game
 from endless_hero.modes.registry import REGISTERED
 from endless_hero.options import DIFFICULTIES
 from endless_hero.simulation.episode_plans import resolve
@@ -58,16 +57,15 @@ def due_rows(env_id, seed=0, **options):
 
 def bot_episode(bot, env_id, seed=0, bot_args=None, **kwargs):
     """A bot's episode as (observation, info), indexed by time."""
-    envs = gym.make_vec(env_id, 1, **{"obs_type": "vector", **kwargs})
-    envs.action_space.seed(seed)
-    policy = BOTS[bot](envs, **(bot_args or {}))
-    observations, info = envs.reset(seed=seed)
-    steps, over = [(observations[0], info_of_game(info, 0))], False
+    env = gym.make(env_id, **{"obs_type": "vector", **kwargs}).unwrapped
+    env.action_space.seed(seed)
+    policy = BOTS[bot](env, **(bot_args or {}))
+    steps, over = [env.reset(seed=seed)], False
     while not over:
-        actions = policy(observations, np.array([len(steps) == 1]))
-        observations, _, terminated, truncated, info = envs.step(actions)
-        steps.append((observations[0], info_of_game(info, 0)))
-        over = terminated[0] or truncated[0]
+        (action,) = policy(steps[-1][0][None], np.array([len(steps) == 1]))
+        observation, _, terminated, truncated, info = env.step(action)
+        steps.append((observation, info))
+        over = terminated or truncated
     return steps
 
 

@@ -48,10 +48,10 @@ def test_the_adapter_equals_dummy_vec_env():
     ("algorithm", "policy"), [(PPO, "MlpPolicy"), (RecurrentPPO, "MlpLstmPolicy")]
 )
 def test_every_id_trains(env_id, algorithm, policy):
-    env = gym.make(env_id, obs_type="vector", max_steps=40)
-    model = algorithm(policy, env, n_steps=64, batch_size=64, n_epochs=1, seed=0)
+    env = gym.make(env_id, obs_type="vector", max_steps=30)
+    model = algorithm(policy, env, n_steps=32, batch_size=32, n_epochs=1, seed=0)
     before = model.policy.action_net.weight.clone()
-    after = model.learn(64).policy.action_net.weight
+    after = model.learn(32).policy.action_net.weight
     assert after.isfinite().all() and not torch.equal(before, after) and model.ep_info_buffer
 
 

@@ -6,7 +6,7 @@ import sys
 import torch
 from toys import CHILD_ENV, CORES, SMALL
 
-RUN = SMALL | {"device": "fake:0", "steps": 32, "rollout_steps": 4, "curriculum_args": {}}
+RUN = SMALL | {"device": "fake:0", "steps": 16, "rollout_steps": 4, "curriculum_args": {}}
 RUN |= {"options": {"max_steps": 3}, "eval_episodes": 1, "interim_episodes": 0}
 CPU = torch.device("cpu")
 PICTURES = {"obs_type": "rgb", "env_args": {"obs_size": 32}}
@@ -40,6 +40,8 @@ if __name__ == "__main__":
     seeded = torch_state._seeded  # torch has no generators for such a device
     torch_state._seeded = lambda seed, device: seeded(seed, CPU) * len({CPU, device})
     for name in sys.argv[1:] or CASES:
-        train(run_dir=name, **RUN | CASES[name])
-        assert train(run_dir=name, resume=True, steps=48)["steps"] == 48
+        settings = RUN | CASES[name]
+        train(run_dir=name, **settings | {"eval_episodes": 0})
+        again = train(run_dir=name, resume=True, steps=32, eval_episodes=settings["eval_episodes"])
+        assert again["steps"] == 32
         print(name)

@@ -96,7 +96,7 @@ def test_a_signal_saves_first_and_the_resumed_run_equals_an_unbroken_one(
         "ground_truth_weight": 1.0,
         "options": {"song_rows": [1, 3]},
     }
-    settings["eval_episodes"] = 0  # the closing table is not compared
+    settings |= {"eval_episodes": 0, "interim_stages": 0}  # neither depends on the core
     settings["optimizer"] = "muon" if number == signal.SIGINT else "adam"
     train(run_dir=tmp_path / "whole", **settings)
     signal_at(320, number, patch=monkeypatch.setattr)

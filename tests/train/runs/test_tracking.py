@@ -1,19 +1,29 @@
 """wandb, through the files that it really writes offline."""
 
+import io
 import os
 import signal
 from types import SimpleNamespace
 
 import pytest
 import wandb
+from PIL import Image
 from toys import SMALL
 from wandb_files import wandb_runs
 
 from endless_hero.train import sweep, train
 from endless_hero.train.folders.run_folder import RunFolder
+from endless_hero.train.runs import dashboard
 from endless_hero.train.runs.tracking import Tracker, track, wandb_mode
 
-pytestmark = pytest.mark.draws
+
+@pytest.fixture(autouse=True)
+def blank_curves(undrawn_charts, monkeypatch):
+    """wandb needs a real picture."""
+    Image.new("RGB", (2, 2)).save(picture := io.BytesIO(), "PNG")
+    monkeypatch.setattr(dashboard, "learning_curve", lambda *_: picture.getvalue())
+
+
 TRACKED = SMALL | {"wandb": "offline", "steps": 128}
 
 

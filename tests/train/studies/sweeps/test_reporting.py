@@ -80,7 +80,7 @@ def lines_drawn(points, axis):
         trial = {"point": point, "figures": {"return": score}, "privileged": False}
         groups.append(Group(point, [trial]))
     chart = report_plots.line_plot({"": groups}, "return", axis)
-    chart.render()
+    chart._finish()
     (axes,) = chart.panels
     lines = [line.get_xydata().tolist() for line in axes.lines[::2]]
     return lines, [text.get_text() for text in axes.get_legend().get_texts()], axes.get_xscale()
