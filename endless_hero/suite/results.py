@@ -22,7 +22,7 @@ MARK = "suite.json"
 FOLDER_FORMAT, RUN_FORMAT, REFERENCE_FORMAT = Format(), Format(), Format()
 NO_BUDGET = "unbudgeted"  # the tier of a policy that was only scored
 
-_UNTRIED = {"settings": {}, "score": None, "failed": 0, "chosen": False}
+_UNTRIED: Figures = {"settings": {}, "score": None, "failed": 0, "chosen": False}
 _NO_TWIN = {"twin": 0.0}  # what one that failed counts as
 
 
