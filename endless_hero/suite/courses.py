@@ -33,7 +33,7 @@ class Course:
     def __init__(
         self, challenge: Challenge, seed: int, teacher: Scheduler, privileged: bool = False
     ) -> None:
-        self._mark = {"privileged": True} if privileged else {}
+        self._is_privileged = privileged
         self._challenge, self._teacher, self._tasks = challenge, teacher, as_shown(challenge, seed)
         self._stages = [{**task.options, "task_id": n} for n, task in enumerate(self._tasks)]
         self.exam_steps = 0
@@ -103,7 +103,7 @@ class Course:
             "steps": self._challenge.steps,
             "exam_steps": self.exam_steps,
             "seconds": round(time.process_time() - self._began, 2),
-            **self._mark,
+            **({"privileged": True} if self._is_privileged else {}),
         }
 
     def metrics(self) -> Mapping[str, float]:

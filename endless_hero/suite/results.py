@@ -168,7 +168,8 @@ def merge_candidates(tried: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]
     """Each once, with the latest that is known of it."""
     merged: dict[str, dict[str, Any]] = defaultdict(lambda: dict(_UNTRIED))
     for own in tried:
-        check("a candidate's score", own.get("score") or 0, Number(0, 1))
+        if own["score"] is not None:
+            check("a candidate's score", own["score"], Number(0, 1))
         known = {key: value for key, value in own.items() if value is not None}
         merged[_digest(check("a candidate", own["settings"], Table()))] |= known
     return list(merged.values())

@@ -88,7 +88,7 @@ def test_a_run_scores_as_it_did_and_is_left_unchanged(name, expected):
 def test_a_run_resumes_as_its_release_would_have(name, expected):
     folder, next_rows = f"runs/{name}", expected["runs"][name]["next_rows"]
     stored_rows = metrics(folder)
-    train(run_dir=folder, resume=True, steps=next_rows[-1]["step"], eval_episodes=0)
+    train(run_dir=folder, resume=True, steps=next_rows[-1]["step"])
     rows = metrics(folder)
     assert rows[: len(stored_rows)] == stored_rows
     # DQN no longer works out PPO's advantages, and `stop_at` has songs of its own.

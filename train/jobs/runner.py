@@ -63,14 +63,16 @@ class Runner(ExitStack):
             outcomes = ((trial, run_trial(trial, folder.trial_path(trial))) for trial in to_run)
         else:
             outcomes = run_locally(to_run, folder.trial_path, self._workers or _workers_for(to_run))
+        has_tracebacks = False
         try:
             with closing(with_progress(outcomes, to_run, done)) as shown:
                 for trial, result in shown:
                     folder.write_result(trial, result)
+                    has_tracebacks |= "traceback" in result
         except KeyboardInterrupt as stop:  # a run's own advice would resume that run alone
             advice = "stopped; to go on, run the same study in the same folder"
             raise TrainingInterrupted(advice, getattr(stop, "signal_number", 2)) from None
-        if any("traceback" in folder.result(trial.id) for trial in to_run):
+        if has_tracebacks:
             print(f"the tracebacks are in {folder.path / 'results'}", file=sys.stderr)
 
 

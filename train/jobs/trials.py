@@ -152,7 +152,7 @@ def _train(trial: Trial, path: Path) -> dict[str, Any]:
     # The study has set aside the work of any other code.
     how = {"auto_resume": True, "code_changed": True, "is_whole": trial.asked is not None}
     # A suite's report draws all its runs, and a plot of each would take a tenth of their time.
-    run_training(trial.settings, path, callbacks, False, trial.kind != "climb", **how)
+    run_training(trial.settings, path, callbacks, videos=False, plots=trial.kind != "climb", **how)
     return {"figures": callbacks[0].figures} if callbacks else result_of_run(RunFolder(path))
 
 

@@ -16,7 +16,7 @@ from endless_hero.train.errors import TrainingInterrupted
 from endless_hero.train.folders.run_folder import RunFolder
 from endless_hero.train.runs import dashboard, progress, summary
 
-ENDLESS = SMALL | {"options": {}, "curriculum_args": {}, "action_bias": -20.0, "eval_episodes": 0}
+ENDLESS = SMALL | {"options": {}, "curriculum_args": {}, "action_bias": -20.0, "eval_episodes": 1}
 
 
 class ClosedTerminal(io.StringIO):

@@ -19,7 +19,7 @@ from endless_hero.checks import (
     UserError,
     Whole,
     check,
-    check_table,
+    check_name,
 )
 from endless_hero.curricula.stages import EASY_TO_EXPERT
 from endless_hero.storage.files import beside
@@ -120,8 +120,9 @@ def read_test(path: Path | None, settings: Mapping[str, Any]) -> BalanceTest:
 
 
 def _checked(settings: Mapping[str, Any]) -> dict[str, Any]:
-    given = {key: own for key, own in settings.items() if own is not None}
-    return check_table("key", given, {key: kind for key, (kind, _) in _KEYS.items()})
+    for key in settings:  # also one that is None
+        check_name("key", key, _KEYS)
+    return {key: check(key, own, _KEYS[key][0]) for key, own in settings.items() if own is not None}
 
 
 def _test(keys: dict[str, Any], folder: Path) -> BalanceTest:

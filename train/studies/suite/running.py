@@ -169,7 +169,7 @@ def _tune(
 ) -> list[dict[str, Any]]:
     """How each candidate did. One alone is not tried, and so has no score."""
     if len(entries) == 1:
-        return [{"settings": own, "chosen": True} for own in candidates if own]
+        return [{"settings": own, "score": None, "chosen": True} for own in candidates if own]
     tasks, batches = entries[0].suite.choose(entries[0].suite.tuned_on), []
     for number, entry in enumerate(entries, 1):
         trials = [make_trial(entry, own, protocol.TUNING_SEED, False, where, True) for own in tasks]

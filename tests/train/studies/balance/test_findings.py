@@ -163,3 +163,8 @@ def test_an_agent_is_trained_again_only_if_its_song_has_changed():
         (novice,) = trainee.players(version, folder)
         runs.append(novice.player.run.record()["id"])
     assert runs[0] == runs[1] != runs[2]
+
+
+def test_a_misspelt_key_is_refused_even_if_it_is_unset():
+    with pytest.raises(ValueError, match="did you mean 'episodes'"):
+        balance(episods=None)

@@ -9,7 +9,7 @@ import pytest
 
 from endless_hero.cli import main
 from endless_hero.suite import SKILLS
-from endless_hero.suite.results import Entrant, Entry, reference, save_run
+from endless_hero.suite.results import Entrant, Entry, merge_candidates, reference, save_run
 from endless_hero.suite.suites import MEMORY, MEMORY_V1
 from endless_hero.train import report_suites
 from endless_hero.train.reports.charts import wrapped
@@ -269,3 +269,9 @@ def test_a_result_that_an_editor_saved_reads_the_same(tiny):
     clean, (path,) = report_suites(["a"]), Path("a/results").iterdir()
     path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert report_suites(["a"]) == clean
+
+
+@pytest.mark.parametrize("score", ["", False, [], 2])
+def test_a_candidates_score_is_a_share_or_null(score):
+    with pytest.raises(ValueError, match="a candidate's score must be"):
+        merge_candidates([{"settings": {}, "score": score}])

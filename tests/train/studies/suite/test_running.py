@@ -258,7 +258,7 @@ def test_the_best_candidate_on_the_tuning_seed_runs_on_the_others(tiny, monkeypa
     tried = (
         "clip=0.3 (0.429) | **model_args.horizon=7 (0.498)** | learning_rate=2.0 (0.000, 1 failed)"
     )
-    assert tried in page
+    assert f"| {tried} |" in page
     assert (
         main(command) == 0 and "2 trials in suites/gru-quick, 2 already" in capsys.readouterr().err
     )
